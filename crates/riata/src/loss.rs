@@ -1,0 +1,310 @@
+//! The three losses. Each sees only the outcome and the linear predictor.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use bytemuck::cast_slice_mut;
+
+use crate::error::{Error, Result};
+use crate::numeric::elementary::{exp, ln_1p};
+use crate::numeric::simd::{Octet, Pack, larger, smaller, vectorized};
+use crate::options::Family;
+
+/// Values that go through the link function at a time.
+const BATCH: usize = 128;
+
+impl Family {
+    /// The mean of the outcome at this linear predictor: for [`Binomial`](Self::Binomial), a probability.
+    pub fn mean(self, linear: f64) -> f64 {
+        match self {
+            Self::Gaussian => linear,
+            Self::Binomial => 1.0 / (1.0 + (-linear).exp()),
+            Self::Poisson => linear.exp(),
+        }
+    }
+}
+
+/// What one row adds to the loss and its derivatives.
+struct Row {
+    residual: f64,
+    /// Half the deviance.
+    loss: f64,
+    /// The variance function, which is the loss's second derivative.
+    curvature: f64,
+    /// See [`Totals::chi_square`].
+    chi_square: f64,
+}
+
+#[inline(always)]
+fn gaussian(y: f64, _: f64, linear: f64) -> Row {
+    let residual = y - linear;
+    let loss = 0.5 * residual * residual;
+    Row { residual, loss, curvature: 1.0, chi_square: loss }
+}
+
+#[inline(always)]
+fn binomial(y: f64, _: f64, linear: f64) -> Row {
+    let sign = 2.0 * y - 1.0;
+    let margin = sign * linear;
+    let odds = exp(-margin.abs());
+    let likelier = 1.0 / (1.0 + odds);
+    let (miss, chi_square) = if margin >= 0.0 { (odds * likelier, odds) } else { (likelier, 1.0 / odds) };
+    Row {
+        residual: sign * miss,
+        loss: larger(-margin, 0.0) + ln_1p(odds),
+        curvature: odds * likelier * likelier,
+        chi_square,
+    }
+}
+
+#[inline(always)]
+fn poisson(y: f64, log_y: f64, linear: f64) -> Row {
+    let mean = exp(linear);
+    let residual = y - mean;
+    let loss = larger(y * (log_y - linear) - residual, 0.0);
+    Row { residual, loss, curvature: mean, chi_square: smaller(residual * (residual / mean), 1e300) }
+}
+
+/// Weighted sums over rows.
+#[derive(Clone, Copy)]
+pub(crate) struct Totals<P> {
+    pub loss: P,
+    pub curvature: P,
+    /// Shrinking the residuals by a share `s` to make them a dual point costs at most `s^2` times this in the gap.
+    pub chi_square: P,
+}
+
+impl<P: Pack> Totals<P> {
+    pub const ZERO: Self = Self { loss: P::ZERO, curvature: P::ZERO, chi_square: P::ZERO };
+
+    pub fn add(&mut self, other: Self) {
+        self.loss += other.loss;
+        self.curvature += other.curvature;
+        self.chi_square += other.chi_square;
+    }
+
+    pub fn lane(&self, lane: usize) -> Totals<f64> {
+        Totals {
+            loss: self.loss.lane(lane),
+            curvature: self.curvature.lane(lane),
+            chi_square: self.chi_square.lane(lane),
+        }
+    }
+}
+
+/// What [`Outcome::apply`] leaves in place of the linear predictors, each times its row's weight.
+#[derive(Clone, Copy)]
+pub(crate) enum Output {
+    Residual,
+    Curvature,
+    Loss,
+}
+
+/// The outcome as the losses want it.
+pub(crate) struct Outcome<'a> {
+    pub family: Family,
+    /// Binomial: 0 or 1. Gaussian: less the offset and `origin`, so that a large mean costs no digits.
+    pub y: Cow<'a, [f64]>,
+    /// What every intercept gets back.
+    pub origin: f64,
+    /// The two values of a binomial outcome, the event last.
+    pub classes: Option<[f64; 2]>,
+    /// These two are empty where they do not apply.
+    offset: Cow<'a, [f64]>,
+    log_y: Vec<f64>,
+}
+
+impl<'a> Outcome<'a> {
+    pub fn new(
+        family: Family,
+        y: &'a [f64],
+        offset: Option<&'a [f64]>,
+        weights: &[f64],
+        intercept: bool,
+    ) -> Result<Self> {
+        let mut outcome = Self {
+            family,
+            y: y.into(),
+            origin: 0.0,
+            classes: None,
+            offset: offset.unwrap_or_default().into(),
+            log_y: Vec::new(),
+        };
+        match family {
+            Family::Gaussian => {
+                if let Some(offset) = offset {
+                    outcome.offset = Cow::default();
+                    outcome.y = y.iter().zip(offset).map(|(y, offset)| y - offset).collect();
+                }
+                if intercept {
+                    let origin = origin(&outcome.y, weights);
+                    outcome.y = outcome.y.iter().map(|y| y - origin).collect();
+                    outcome.origin = origin;
+                }
+            }
+            Family::Binomial => {
+                let classes = two_classes(y)?;
+                outcome.y = y.iter().map(|&y| f64::from(y == classes[1])).collect();
+                outcome.classes = Some(classes);
+            }
+            Family::Poisson => {
+                if let Some(row) = y.iter().position(|&y| y < 0.0) {
+                    let problem = format!("{} is negative, and the poisson family needs counts of 0 or more", y[row]);
+                    return Err(Error::Row { name: "y", row, problem });
+                }
+                outcome.log_y = y.iter().map(|&y| if y > 0.0 { y.ln() } else { 0.0 }).collect();
+            }
+        }
+        Ok(outcome)
+    }
+
+    /// The outcome of these rows alone.
+    pub fn subset(&self, rows: &[usize]) -> Outcome<'static> {
+        let pick = |values: &[f64]| rows.iter().filter_map(|&row| values.get(row).copied()).collect::<Vec<f64>>();
+        let (y, offset) = (pick(&self.y).into(), pick(&self.offset).into());
+        Outcome { family: self.family, y, origin: self.origin, classes: self.classes, offset, log_y: pick(&self.log_y) }
+    }
+
+    pub fn offset(&self, row: usize) -> f64 {
+        self.offset.get(row).copied().unwrap_or(0.0)
+    }
+
+    pub fn has_offset(&self) -> bool {
+        !self.offset.is_empty()
+    }
+
+    /// Takes the linear predictors of these rows, without the offset, through the loss.
+    pub fn apply<P: Pack>(&self, output: Output, rows: Range<usize>, weights: &[f64], linear: &mut [P]) -> Totals<P> {
+        vectorized!(|_| match self.family {
+            Family::Gaussian => self.apply_with(gaussian, output, rows, weights, linear),
+            Family::Binomial => self.apply_with(binomial, output, rows, weights, linear),
+            Family::Poisson => self.apply_with(poisson, output, rows, weights, linear),
+        })
+    }
+
+    /// Spreads each row's values over its lanes first, so that the costly loop runs over plain arrays.
+    #[inline(always)]
+    fn apply_with<P: Pack>(
+        &self,
+        row: impl Fn(f64, f64, f64) -> Row,
+        output: Output,
+        rows: Range<usize>,
+        weights: &[f64],
+        linear: &mut [P],
+    ) -> Totals<P> {
+        let [mut y, mut log_y, mut offset, mut weight, mut at] = [[0.0; BATCH]; 5];
+        let [mut residual, mut loss, mut curvature, mut chi_square] = [[0.0; BATCH]; 4];
+        let mut sums = Totals::<Octet>::ZERO;
+        let step = BATCH / P::LANES;
+        for (start, linear) in rows.step_by(step).zip(linear.chunks_mut(step)) {
+            let rows = start..start + linear.len();
+            let linear: &mut [f64] = cast_slice_mut(linear);
+            let used = linear.len().next_multiple_of(Octet::LANES).min(BATCH);
+            at[..linear.len()].copy_from_slice(linear);
+            weight[linear.len()..].fill(0.0);
+            spread::<P>(&weights[rows.clone()], &mut weight);
+            spread::<P>(&self.y[rows.clone()], &mut y);
+            spread::<P>(self.log_y.get(rows.clone()).unwrap_or(&[]), &mut log_y);
+            spread::<P>(self.offset.get(rows).unwrap_or(&[]), &mut offset);
+            for i in 0..used {
+                let row = row(y[i], log_y[i], at[i] + offset[i]);
+                (residual[i], loss[i]) = (weight[i] * row.residual, weight[i] * row.loss);
+                (curvature[i], chi_square[i]) = (weight[i] * row.curvature, weight[i] * row.chi_square);
+            }
+            for first in (0..used).step_by(Octet::LANES) {
+                let octet = |values: &[f64; BATCH]| Octet::from_fn(|lane| values[first..][..Octet::LANES][lane]);
+                sums.add(Totals { loss: octet(&loss), curvature: octet(&curvature), chi_square: octet(&chi_square) });
+            }
+            let result = match output {
+                Output::Residual => &residual,
+                Output::Curvature => &curvature,
+                Output::Loss => &loss,
+            };
+            linear.copy_from_slice(&result[..linear.len()]);
+        }
+        let fold = |sum: Octet| P::from_fn(|lane| sum.0[lane..].iter().step_by(P::LANES).sum());
+        Totals { loss: fold(sums.loss), curvature: fold(sums.curvature), chi_square: fold(sums.chi_square) }
+    }
+
+    /// The best intercept of a model with no terms, for weights that sum to 1.
+    pub fn best_constant(&self, weights: &[f64]) -> Result<f64> {
+        let mean = weighted_mean(&self.y, weights);
+        let offsets =
+            || (0..weights.len()).filter(|&row| weights[row] > 0.0).map(|row| (weights[row], self.offset(row)));
+        let highest = || offsets().map(|(_, offset)| offset).fold(f64::NEG_INFINITY, f64::max);
+        match self.family {
+            Family::Gaussian => Ok(mean),
+            Family::Poisson if mean == 0.0 => {
+                Err(Error::input("y", "has only counts of 0, so there is no rate to model"))
+            }
+            Family::Poisson if !self.has_offset() => Ok(mean.ln()),
+            Family::Poisson => {
+                let highest = highest();
+                let exposure: f64 = offsets().map(|(weight, offset)| weight * (offset - highest).exp()).sum();
+                Ok((mean / exposure).ln() - highest)
+            }
+            Family::Binomial if mean <= 0.0 || mean >= 1.0 => Err(Error::input(
+                "y",
+                "has only one class among the rows with weight, and the binomial family needs two",
+            )),
+            Family::Binomial => {
+                let log_odds = (mean / (1.0 - mean)).ln();
+                if !self.has_offset() {
+                    return Ok(log_odds);
+                }
+                let lowest = offsets().map(|(_, offset)| offset).fold(f64::INFINITY, f64::min);
+                Ok(self.balance(weights, log_odds - highest(), log_odds - lowest))
+            }
+        }
+    }
+
+    /// The intercept between `low` and `high` at which the residuals sum to zero: Newton's method, kept in the bracket.
+    fn balance(&self, weights: &[f64], mut low: f64, mut high: f64) -> f64 {
+        let mut level = low.midpoint(high);
+        let mut residuals = vec![0.0; weights.len()];
+        for _ in 0..200 {
+            residuals.fill(level);
+            let curvature = self.apply(Output::Residual, 0..weights.len(), weights, &mut residuals).curvature;
+            let step = f64::total(&residuals) / curvature;
+            if step.abs() <= 1e-13 * (1.0 + level.abs()) {
+                break;
+            }
+            *(if step > 0.0 { &mut low } else { &mut high }) = level;
+            level = if low < level + step && level + step < high { level + step } else { low.midpoint(high) };
+        }
+        level
+    }
+}
+
+#[inline(always)]
+fn spread<P: Pack>(values: &[f64], out: &mut [f64; BATCH]) {
+    for (lanes, &value) in out.chunks_exact_mut(P::LANES).zip(values) {
+        lanes.fill(value);
+    }
+}
+
+/// For weights that sum to 1. Equal values give exactly that value.
+fn weighted_mean(values: &[f64], weights: &[f64]) -> f64 {
+    let first = weights.iter().position(|&weight| weight > 0.0).map_or(0.0, |row| values[row]);
+    first + values.iter().zip(weights).map(|(value, weight)| weight * (value - first)).sum::<f64>()
+}
+
+/// The mean if it is far from zero, where taking it off is exact, and otherwise zero.
+fn origin(values: &[f64], weights: &[f64]) -> f64 {
+    let mean = weighted_mean(values, weights);
+    let spread: f64 = values.iter().zip(weights).map(|(value, weight)| weight * (value - mean).abs()).sum();
+    if mean.abs() > 8.0 * spread { mean } else { 0.0 }
+}
+
+fn two_classes(y: &[f64]) -> Result<[f64; 2]> {
+    let first = y[0];
+    let Some(&second) = y.iter().find(|&&y| y != first) else {
+        return Err(Error::input("y", format!("has only one class, {first}, and the binomial family needs two")));
+    };
+    if let Some(row) = y.iter().position(|&y| y != first && y != second) {
+        let problem =
+            format!("{} is a third class after {first} and {second}, and the binomial family takes two", y[row]);
+        return Err(Error::Row { name: "y", row, problem });
+    }
+    Ok([first.min(second), first.max(second)])
+}

@@ -1,0 +1,288 @@
+//! Minimises a quadratic plus the penalty, by exact solves on the coefficients that are free to move.
+//!
+//! Each round takes the Newton step of the current face, cut short or projected where coefficients reach zero or a
+//! bound, and every step descends. The factor lives on between calls, so a path pays only for what changes. Unlike
+//! coordinate descent, the work does not grow with the correlation of the columns.
+
+use crate::numeric::buffer::Grid;
+use crate::numeric::cholesky::Cholesky;
+use crate::numeric::kernels::{Plain, axpys, dots};
+use crate::numeric::parallel;
+use crate::numeric::simd::{larger, vectorized};
+use crate::penalty::{Piece, Term};
+use crate::watch::Watch;
+
+/// A coefficient that a step takes this close to the end of its piece, relative to where it was, has arrived.
+const SNAP: f64 = 1e-12;
+const FEWEST_ENTRANTS: usize = 8;
+
+/// The quadratic has Hessian `matrix`, and its gradient at `beta` is kept up as `beta` moves.
+pub struct Quadratic<'a> {
+    pub matrix: &'a Grid,
+    pub terms: &'a [Term],
+    /// The imbalance that each coefficient may be left with.
+    pub allowances: &'a [f64],
+    pub beta: &'a mut [f64],
+    pub gradient: &'a mut [f64],
+}
+
+#[derive(Default)]
+pub struct ActiveSet {
+    factor: Cholesky,
+    /// How many coefficients may enter at once; it grows while they stay.
+    intake: usize,
+    /// Cycles spent on rounds that a factor with the present ridge terms would have saved.
+    rent: f64,
+}
+
+/// The Newton step of a face, with an entry for each member of the factor.
+struct Step {
+    pieces: Vec<Piece>,
+    pull: Vec<f64>,
+    direction: Vec<f64>,
+}
+
+/// Cycles to factor a matrix of this size from nothing.
+pub fn factor_cycles(size: usize) -> f64 {
+    let size = size as f64;
+    size * size * (size / 50.0 + 3.0)
+}
+
+/// Cycles of one round, with `free` of `size` coefficients in the factor.
+pub fn round_cycles(free: usize, size: usize) -> f64 {
+    (free * free / 4 + size * free.min(size - free) / 5 + 40 * size) as f64
+}
+
+impl ActiveSet {
+    /// Follows a matrix that keeps only these rows and columns, given in rising order.
+    pub fn retain(&mut self, kept: &[usize]) {
+        self.evict(|member| kept.binary_search(&member).is_err());
+        for member in self.factor.members_mut() {
+            *member = kept.partition_point(|&index| index < *member);
+        }
+    }
+
+    pub fn solve(&mut self, mut quadratic: Quadratic, watch: &Watch) {
+        let size = quadratic.beta.len();
+        let weights: Vec<f64> = (0..size)
+            .map(|j| larger(quadratic.matrix.column(j)[j] + quadratic.terms[j].l2, f64::MIN_POSITIVE).sqrt().recip())
+            .collect();
+        let (mut excess, mut was_whole, mut synced) = (vec![0.0; size], false, false);
+        // Entrants that could not move; they get another chance once anything else has.
+        let mut refused: Vec<usize> = Vec::new();
+        for _ in 0..200 + 20 * size {
+            if !quadratic.measure(&weights, &mut excess) || watch.cancelled() {
+                return;
+            }
+            if !std::mem::replace(&mut synced, true) {
+                self.sync(&quadratic, watch);
+            }
+            let inside = self.factor.members().iter().map(|&j| std::mem::take(&mut excess[j])).fold(0.0, larger);
+            refused.iter().for_each(|&j| excess[j] = 0.0);
+            let entrants = self.strongest(&excess, inside);
+            if entrants.is_empty() && inside == 0.0 {
+                return;
+            }
+            if entrants.is_empty() && was_whole {
+                self.rent += round_cycles(self.factor.len(), size);
+                if self.rent > factor_cycles(self.factor.len()) {
+                    self.factor.clear();
+                    self.sync(&quadratic, watch);
+                }
+            }
+            let settled = self.factor.len();
+            let shifted: Vec<_> = entrants.iter().map(|&j| (j, quadratic.terms[j].l2)).collect();
+            self.factor.append(quadratic.matrix, &shifted, false);
+            if self.factor.len() == settled && inside == 0.0 {
+                // Every entrant depends on the members, so one of them has to take a member's place.
+                self.factor.append(quadratic.matrix, &shifted[..1], true);
+            }
+            let step = self.step(&quadratic, settled);
+            let stayed = self.factor.len() - settled;
+            if 4 * stayed >= 3 * self.intake.max(FEWEST_ENTRANTS) {
+                self.intake = 2 * self.intake.max(FEWEST_ENTRANTS);
+            } else if 2 * stayed < entrants.len() {
+                self.intake = entrants.len() / 2;
+            }
+            if stayed == 0 && inside == 0.0 {
+                refused.push(entrants[0]);
+                continue;
+            }
+            refused.clear();
+            was_whole = self.take(&step, &mut quadratic);
+            if !was_whole {
+                self.sync(&quadratic, watch);
+            }
+        }
+    }
+
+    /// Makes the factor hold the coefficients that are free to move, as far as their columns are independent.
+    fn sync(&mut self, quadratic: &Quadratic, watch: &Watch) {
+        let is_free = |j: usize| quadratic.terms[j].is_smooth_at(quadratic.beta[j]);
+        self.evict(|member| !is_free(member));
+        let mut held = vec![false; quadratic.beta.len()];
+        self.factor.members().iter().for_each(|&member| held[member] = true);
+        let mut missing: Vec<usize> = (0..held.len()).filter(|&j| !held[j] && is_free(j)).collect();
+        // Large coefficients go first: they seldom leave, and early members are the costly ones to remove.
+        let size = |j: usize| quadratic.beta[j].powi(2) * quadratic.matrix.column(j)[j];
+        missing.sort_by(|&a, &b| size(b).total_cmp(&size(a)));
+        let shifted: Vec<_> = missing.iter().map(|&j| (j, quadratic.terms[j].l2)).collect();
+        for block in shifted.chunks(256).take_while(|_| !watch.cancelled()) {
+            self.factor.append(quadratic.matrix, block, false);
+        }
+    }
+
+    /// Removes members one by one, or all of them if factoring the rest again is cheaper.
+    fn evict(&mut self, leaves: impl Fn(usize) -> bool) {
+        let size = self.factor.len();
+        let leaving: Vec<usize> = (0..size).rev().filter(|&at| leaves(self.factor.members()[at])).collect();
+        let cycles: usize = leaving.iter().map(|at| (size - at) * (size + 100) / 5).sum();
+        if cycles as f64 > factor_cycles(size - leaving.len()) {
+            self.factor.clear();
+        } else {
+            leaving.into_iter().for_each(|at| self.factor.remove(at));
+        }
+        if self.factor.len() == 0 {
+            self.rent = 0.0;
+        }
+    }
+
+    /// The outsiders that are further from balance than any member, worst first.
+    fn strongest(&self, excess: &[f64], inside: f64) -> Vec<usize> {
+        let mut entrants: Vec<usize> = (0..excess.len()).filter(|&j| excess[j] > inside).collect();
+        let worst_first = |a: &usize, b: &usize| excess[*b].total_cmp(&excess[*a]).then(a.cmp(b));
+        let most = self.intake.clamp(FEWEST_ENTRANTS, 256);
+        if entrants.len() > most {
+            entrants.select_nth_unstable_by(most, worst_first);
+            entrants.truncate(most);
+        }
+        entrants.sort_unstable_by(worst_first);
+        entrants
+    }
+
+    /// Solves the face, dropping entrants (the members from `settled` on) that would at once move the wrong way.
+    fn step(&mut self, quadratic: &Quadratic, settled: usize) -> Step {
+        let Quadratic { terms, beta, gradient, .. } = quadratic;
+        let members = self.factor.members().iter();
+        let mut pull: Vec<f64> = members.clone().map(|&j| terms[j].imbalance(beta[j], gradient[j])).collect();
+        let mut pieces: Vec<Piece> = members.zip(&pull).map(|(&j, &pull)| terms[j].piece(beta[j], pull)).collect();
+        loop {
+            let mut direction = pull.clone();
+            self.factor.solve(&mut direction);
+            for at in (settled..pull.len()).rev() {
+                let j = self.factor.members()[at];
+                if !terms[j].is_smooth_at(beta[j]) && direction[at] * pull[at].signum() <= 0.0 {
+                    self.factor.remove(at);
+                    pull.remove(at);
+                    pieces.remove(at);
+                }
+            }
+            if pull.len() == direction.len() {
+                return Step { pieces, pull, direction };
+            }
+        }
+    }
+
+    /// Moves along the step, and says whether every coefficient is still inside its piece.
+    fn take(&self, step: &Step, quadratic: &mut Quadratic) -> bool {
+        let (members, shifts) = (self.factor.members(), self.factor.shifts());
+        let Step { pieces, pull, direction } = step;
+        let (mut slope, mut staleness, mut first_stop) = (0.0, 0.0, f64::INFINITY);
+        for (at, &j) in members.iter().enumerate() {
+            slope += pull[at] * direction[at];
+            staleness += (quadratic.terms[j].l2 - shifts[at]) * direction[at] * direction[at];
+            let end = if direction[at] > 0.0 { pieces[at].high } else { pieces[at].low };
+            if direction[at] != 0.0 {
+                first_stop = first_stop.min((end - quadratic.beta[j]) / direction[at]);
+            }
+        }
+        let bend = larger(slope + staleness, 0.25 * slope);
+        let change = |length: f64| length * (0.5 * length * bend - slope);
+        // The coefficients that a step of this length takes out of their pieces, and the way back for each.
+        let corrections = |length: f64| -> Vec<(usize, f64)> {
+            let overshoot = |at: usize| {
+                let target = quadratic.beta[members[at]] + length * direction[at];
+                (at, pieces[at].clamp(target) - target)
+            };
+            (0..members.len()).map(overshoot).filter(|&(_, back)| back != 0.0).collect()
+        };
+        let projected_change = |length: f64, corrections: &[(usize, f64)]| {
+            corrections.iter().fold(change(length), |change, &(at, back)| {
+                let (column, ridge) = (quadratic.matrix.column(members[at]), quadratic.terms[members[at]].l2);
+                let left = pull[at] - length * (pull[at] + (ridge - shifts[at]) * direction[at]);
+                let coupled: f64 = corrections.iter().map(|&(other, back)| column[members[other]] * back).sum();
+                change + back * (0.5 * (coupled + ridge * back) - left)
+            })
+        };
+
+        let best = if bend > 0.0 { slope / bend } else { 0.0 };
+        let (mut length, mut back) = (best.min(first_stop), Vec::new());
+        // A step far beyond the first stop runs along a null direction, where projection only multiplies rounding.
+        for trial in [best, 0.5 * best, 0.2 * best].into_iter().filter(|&trial| first_stop < trial && first_stop > 1e-6)
+        {
+            let corrections = corrections(trial);
+            if projected_change(trial, &corrections) < change(first_stop) {
+                (length, back) = (trial, corrections);
+                break;
+            }
+        }
+        self.shift_gradient(step, length, &back, quadratic);
+
+        let mut whole = true;
+        for (at, &j) in members.iter().enumerate() {
+            let (old, piece) = (quadratic.beta[j], pieces[at]);
+            let (new, end) = (old + length * direction[at], if direction[at] > 0.0 { piece.high } else { piece.low });
+            let arrived = end.is_finite() && (piece.clamp(new) - end).abs() <= SNAP * (old - end).abs();
+            quadratic.beta[j] = if arrived { end } else { new };
+            whole &= quadratic.terms[j].is_smooth_at(quadratic.beta[j]);
+        }
+        whole
+    }
+
+    /// The members' gradients follow from the system that was solved, so only the others need the matrix.
+    fn shift_gradient(&self, step: &Step, length: f64, back: &[(usize, f64)], quadratic: &mut Quadratic) {
+        let (members, matrix, gradient) = (self.factor.members(), quadratic.matrix, &mut *quadratic.gradient);
+        let moves: Vec<f64> = step.direction.iter().map(|direction| -length * direction).collect();
+        if 2 * members.len() <= gradient.len() + 16 {
+            add_columns(matrix, members, &moves, gradient);
+        } else {
+            let (mut spread, mut held) = (vec![0.0; gradient.len()], vec![false; gradient.len()]);
+            for (at, (&j, shift)) in members.iter().zip(self.factor.shifts()).enumerate() {
+                (spread[j], held[j]) = (moves[at], true);
+                gradient[j] -= length * step.pull[at] + shift * moves[at];
+            }
+            let others: Vec<usize> = (0..gradient.len()).filter(|&j| !held[j]).collect();
+            let mut changes = vec![0.0; others.len()];
+            parallel::fill(&mut changes, 1, parallel::grain(spread.len() / 2), |part, changes| {
+                dots(&Plain(|k| matrix.column(others[part.start + k])), &spread, changes);
+            });
+            others.iter().zip(changes).for_each(|(&j, change)| gradient[j] += change);
+        }
+        let (columns, moves): (Vec<usize>, Vec<f64>) = back.iter().map(|&(at, back)| (members[at], -back)).unzip();
+        add_columns(matrix, &columns, &moves, gradient);
+    }
+}
+
+fn add_columns(matrix: &Grid, columns: &[usize], factors: &[f64], out: &mut [f64]) {
+    parallel::fill(out, 1, parallel::grain(columns.len() / 2), |rows, out| {
+        axpys(&Plain(|k| &matrix.column(columns[k])[rows.start..]), factors, out);
+    });
+}
+
+impl Quadratic<'_> {
+    /// Sets `excess` to the weighted imbalances that are beyond their allowance, and says whether there are any.
+    fn measure(&self, weights: &[f64], excess: &mut [f64]) -> bool {
+        let size = excess.len();
+        let (terms, beta, gradient) = (&self.terms[..size], &self.beta[..size], &self.gradient[..size]);
+        let (allowances, weights) = (&self.allowances[..size], &weights[..size]);
+        vectorized!(|_| {
+            let mut any = false;
+            for j in 0..size {
+                let imbalance = terms[j].imbalance(beta[j], gradient[j]).abs();
+                excess[j] = if imbalance > allowances[j] { imbalance * weights[j] } else { 0.0 };
+                any |= imbalance > allowances[j];
+            }
+            any
+        })
+    }
+}

@@ -1,0 +1,164 @@
+//! From a [`Problem`] and falling lambdas to certified solutions.
+
+mod active_set;
+mod certificate;
+mod conjugate;
+mod engine;
+mod gram;
+mod hessian;
+mod lanes;
+mod least_squares;
+mod newton;
+mod screen;
+pub mod textbook;
+mod unpenalised;
+mod working;
+
+use std::borrow::{Borrow, Cow};
+
+pub use unpenalised::{empty_model, refit, refit_all};
+
+use crate::error::Result;
+use crate::loss::Output;
+use crate::numeric::simd::{Octet, Pack};
+use crate::options::Solver;
+use crate::problem::{Problem, Source};
+use certificate::{Iterate, Verdict};
+use gram::Gram;
+use screen::Screen;
+
+/// An evaluated iterate, and how good it is.
+#[derive(Clone)]
+struct Solved {
+    iterate: Iterate,
+    verdict: Verdict,
+}
+
+impl Borrow<Iterate> for Solved {
+    fn borrow(&self) -> &Iterate {
+        &self.iterate
+    }
+}
+
+/// The solution at one lambda.
+#[derive(Clone)]
+pub struct Point {
+    pub lambda: f64,
+    /// The columns whose coefficients are not zero, in rising order, with those.
+    pub terms: Vec<(usize, f64)>,
+    /// The linear predictor of a row at the columns' centres.
+    pub level: f64,
+    pub loss: f64,
+    pub gap: f64,
+}
+
+impl Point {
+    fn new(lambda: f64, columns: impl Iterator<Item = usize>, solved: &Solved) -> Self {
+        let Iterate { beta, level, totals, .. } = &solved.iterate;
+        let mut terms: Vec<(usize, f64)> = columns.zip(beta.iter().copied()).filter(|term| term.1 != 0.0).collect();
+        terms.sort_by_key(|term| term.0);
+        Self { lambda, terms, level: *level, loss: totals.loss, gap: solved.verdict.gap }
+    }
+
+    /// The model with no terms.
+    pub fn null(problem: &Problem) -> Self {
+        Self { lambda: f64::INFINITY, terms: Vec::new(), level: problem.null.level, loss: problem.null.loss, gap: 0.0 }
+    }
+
+    /// The columns, of `width` in all, that any of these points uses, in rising order.
+    pub fn union<'a>(points: impl IntoIterator<Item = &'a Self>, width: usize) -> Vec<usize> {
+        let mut used = vec![false; width];
+        points.into_iter().flat_map(Self::columns).for_each(|column| used[column] = true);
+        (0..width).filter(|&column| used[column]).collect()
+    }
+
+    pub fn coefficient(&self, column: usize) -> f64 {
+        self.terms.binary_search_by_key(&column, |term| term.0).map_or(0.0, |at| self.terms[at].1)
+    }
+
+    pub fn columns(&self) -> impl Iterator<Item = usize> {
+        self.terms.iter().map(|term| term.0)
+    }
+
+    /// A coefficient for every column, within its bounds.
+    fn spread(&self, problem: &Problem) -> Iterate {
+        let mut beta: Vec<f64> = problem.terms.iter().map(|term| term.rest()).collect();
+        self.terms.iter().for_each(|&(column, value)| beta[column] = problem.terms[column].clamp(value));
+        Iterate::at(beta, self.level)
+    }
+}
+
+/// A point to start from, with the gradient of every column there.
+pub struct Anchor<'a> {
+    pub point: Point,
+    pub gradient: Cow<'a, [f64]>,
+}
+
+impl Anchor<'_> {
+    pub fn at(problem: &Problem, point: &Point) -> Self {
+        let iterate = evaluate_all(problem, point.spread(problem));
+        let terms = iterate.beta.iter().copied().enumerate().filter(|term| term.1 != 0.0).collect();
+        Self { point: Point { terms, loss: iterate.totals.loss, ..*point }, gradient: iterate.gradient.into() }
+    }
+}
+
+/// Evaluates coefficients for all columns, exactly.
+fn evaluate_all(problem: &Problem, mut iterate: Iterate) -> Iterate {
+    match &problem.source {
+        Source::Covariance(matrix, _) => Gram::new(problem, matrix).evaluate(std::slice::from_mut(&mut iterate)),
+        Source::Rows(rows) => {
+            let terms = iterate.beta.iter().copied().enumerate().filter(|term| term.1 != 0.0).collect();
+            let residual;
+            (residual, iterate.totals) =
+                problem.by_row(rows, &Point { terms, level: iterate.level, ..Point::null(problem) }, Output::Residual);
+            iterate.sum = f64::total(&residual);
+            iterate.gradient = rows.design.gradient(&problem.profile, residual);
+        }
+    }
+    iterate
+}
+
+/// Solves `lambdas`, which must not rise, up to the first solution that is `enough`.
+pub fn walk(problem: &Problem, lambdas: &[f64], start: &Anchor, enough: &dyn Fn(&Point) -> bool) -> Result<Vec<Point>> {
+    let mut advance = stepper(problem, start);
+    let mut points: Vec<Point> = Vec::with_capacity(lambdas.len());
+    while points.len() < lambdas.len() {
+        problem.watch.check()?;
+        let fresh = advance(&lambdas[points.len()..])?;
+        problem.watch.advance(fresh.len());
+        for point in fresh {
+            points.push(if point.lambda == 0.0 { unpenalised::check(problem, point)? } else { point });
+            if points.last().is_some_and(enough) {
+                problem.watch.advance(lambdas.len() - points.len());
+                return problem.watch.check().and(Ok(points));
+            }
+        }
+    }
+    problem.watch.check()?;
+    Ok(points)
+}
+
+/// Solves the first few of the lambdas that it is given, going on from those before.
+type Stepper<'a> = Box<dyn FnMut(&[f64]) -> Result<Vec<Point>> + 'a>;
+
+fn stepper<'a>(problem: &'a Problem<'a>, start: &Anchor) -> Stepper<'a> {
+    match &problem.source {
+        Source::Rows(rows) if problem.options.solver != Solver::Auto => textbook::stepper(problem, rows, &start.point),
+        Source::Rows(rows) => {
+            let mut screen = Screen::new(problem, rows, start);
+            Box::new(move |lambdas| screen.advance(lambdas))
+        }
+        Source::Covariance(matrix, _) => {
+            let mut gram = Gram::new(problem, matrix);
+            let mut last = evaluate_all(problem, start.point.spread(problem));
+            Box::new(move |lambdas| {
+                let lambdas = &lambdas[..lambdas.len().min(Octet::LANES)];
+                let mut solved = gram.solve(&problem.terms, lambdas, &last);
+                let points =
+                    lambdas.iter().zip(&solved).map(|(&lambda, solved)| Point::new(lambda, 0.., solved)).collect();
+                last = solved.swap_remove(lambdas.len() - 1).iterate;
+                Ok(points)
+            })
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! Choosing lambda, and judging the choice.
+
+mod criteria;
+mod cross_validation;
+mod folds;
+mod freedom;
+mod score;
+mod stability;
+
+pub use criteria::Criterion;
+pub(crate) use criteria::{criterion, needs_folds};
+pub use cross_validation::CrossValidation;
+pub(crate) use cross_validation::cross_validate;
+pub use folds::Dealer;
+pub(crate) use folds::Folds;
+pub(crate) use stability::stability;
+pub use stability::{Stability, StandIn, StandIns};
