@@ -6,6 +6,7 @@ use std::path::Path;
 
 use arrow_array::{RecordBatch, RecordBatchReader};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::batch::{Batch, Column, Want};
 use crate::error::{Error, ErrorKind, Note, Result, option, quote};
@@ -20,6 +21,15 @@ pub struct Progress {
     pub bytes_read: u64,
     /// Bytes in the whole table.
     pub total_bytes: u64,
+}
+
+/// Where the names of a table's columns come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Naming {
+    Header,
+    Position { columns: usize },
+    Libsvm,
 }
 
 type Watcher = Box<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync>;
@@ -103,6 +113,18 @@ impl Table {
         self.parts[0].is_libsvm()
     }
 
+    pub(crate) fn naming(&self) -> Naming {
+        match &self.parts[0] {
+            part if part.is_libsvm() => Naming::Libsvm,
+            part if part.is_headerless() => Naming::Position { columns: self.names.len() },
+            _ => Naming::Header,
+        }
+    }
+
+    pub(crate) fn is_declared_category(&self, column: usize) -> bool {
+        self.parts[0].is_declared_category(column)
+    }
+
     pub(crate) fn error(&self, message: String) -> Error {
         Error::data(message).at(self.file_name(0))
     }
@@ -159,15 +181,17 @@ impl Table {
     pub(crate) fn scan<T: Send, E: From<Error>>(
         &self,
         wants: &[Want],
+        also_missing: &[String],
         map: impl Fn(Batch) -> Result<T> + Sync,
         mut reduce: impl FnMut(T) -> Result<(), E>,
     ) -> Result<(), E> {
+        let also_missing = [also_missing, &self.options.missing].concat();
         let wave_size = (4 * rayon::current_num_threads()).min(64);
         let mut progress = Progress { bytes_read: 0, total_bytes: self.total_bytes() };
         for (file, (part, positions)) in self.parts.iter().zip(&self.positions).enumerate() {
             let own_wants: Vec<Want> = positions.iter().map(|&position| wants[position]).collect();
             let parse = |chunk: Result<Chunk>| {
-                let batch = chunk.and_then(|chunk| part.parse(chunk, &own_wants, &self.options.missing));
+                let batch = chunk.and_then(|chunk| part.parse(chunk, &own_wants, &also_missing));
                 let mut batch = batch.map_err(|error| error.at(&part.name))?;
                 (batch.file, batch.file_name) = (file as u32, part.name.clone());
                 if !positions.is_sorted() {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::values::{LevelIndex, Source, Values};
 use super::{Encoder, Encoding, Factor, Feature, GAP, Term, VALUE};
-use crate::batch::{Batch, Cells, Want, densify};
+use crate::batch::{Batch, Cells, Want};
 use crate::error::{Error, Result, quote};
 use crate::names::Names;
 use crate::table::Table;
@@ -114,6 +114,13 @@ pub(super) struct Input<'a> {
     outputs: Vec<Option<usize>>,
 }
 
+impl Input<'_> {
+    /// What a missing number becomes.
+    fn mean(&self) -> f64 {
+        self.feature.scale().map_or(0.0, |scale| scale.mean)
+    }
+}
+
 /// A batch's values for each input of a plan.
 pub(super) struct Decoded<'a> {
     pub rows: usize,
@@ -122,6 +129,7 @@ pub(super) struct Decoded<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(encoder: &'a Encoder, terms: &[usize], table: &Table, names: &Names) -> Result<Self> {
+        encoder.check_naming(table)?;
         let features = &encoder.saved.features;
         let mut plan =
             Self { inputs: Vec::new(), products: Vec::new(), width: terms.len(), storage: encoder.storage() };
@@ -194,8 +202,8 @@ impl<'a> Plan<'a> {
     fn check_products_are_finite(&self, decoded: &Decoded, batch: &Batch) -> Result<()> {
         let largest = f64::MAX.sqrt();
         for (feature, input) in self.inputs.iter().enumerate() {
-            let values = self.factor(decoded, Factor { feature, slot: VALUE });
-            if let Some(row) = values.iter().position(|value| value.abs() > largest) {
+            let is_huge = |&row: &usize| self.factor(decoded, Factor { feature, slot: VALUE }, row).abs() > largest;
+            if let Some(row) = (0..decoded.rows).find(is_huge) {
                 return Err(batch.error(
                     row,
                     input.source.name,
@@ -206,23 +214,25 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    /// One factor of a product, in every row.
-    fn factor(&self, decoded: &Decoded, Factor { feature, slot }: Factor) -> Vec<f64> {
-        let mean = self.inputs[feature].feature.scale().map_or(0.0, |scale| scale.mean);
+    /// One factor of a product, in one row.
+    fn factor(&self, decoded: &Decoded, Factor { feature, slot }: Factor, row: usize) -> f64 {
         match &decoded.values[feature] {
-            Values::Numbers(values) => values.iter().map(|&value| if value.is_nan() { mean } else { value }).collect(),
-            Values::Sparse(entries) => densify(entries, decoded.rows),
-            Values::Levels(levels) => levels.iter().map(|&level| f64::from(level as usize == slot)).collect(),
+            Values::Numbers(values) if values[row].is_nan() => self.inputs[feature].mean(),
+            Values::Numbers(values) => values[row],
+            Values::Sparse(entries) => {
+                entries.binary_search_by_key(&row, |entry| entry.row as usize).map_or(0.0, |found| entries[found].value)
+            }
+            Values::Levels(levels) => f64::from(levels[row] as usize == slot),
         }
     }
 
     /// Calls `put(column, row, value)` for every cell that may not be zero, with rising rows in each column.
     #[inline]
     fn for_each_cell(&self, decoded: &Decoded, mut put: impl FnMut(usize, usize, f64)) {
-        for (Input { feature, outputs, .. }, values) in self.inputs.iter().zip(&decoded.values) {
+        for (input @ Input { outputs, .. }, values) in self.inputs.iter().zip(&decoded.values) {
             match values {
                 Values::Numbers(values) => {
-                    let mean = feature.scale().map_or(0.0, |scale| scale.mean);
+                    let mean = input.mean();
                     if let Some(column) = outputs[VALUE] {
                         let filled = values.iter().map(|&value| if value.is_nan() { mean } else { value });
                         filled.enumerate().for_each(|(row, value)| put(column, row, value));
@@ -246,10 +256,10 @@ impl<'a> Plan<'a> {
             }
         }
         for products in self.products.chunk_by(|a, b| a.1 == b.1) {
-            let first = self.factor(decoded, products[0].1);
+            let first = (0..decoded.rows).map(|row| (row, self.factor(decoded, products[0].1, row)));
+            let nonzero: Vec<(usize, f64)> = first.filter(|&(_, value)| value != 0.0).collect();
             for &(column, _, second) in products {
-                let pairs = first.iter().zip(self.factor(decoded, second));
-                pairs.enumerate().for_each(|(row, (first, second))| put(column, row, first * second));
+                nonzero.iter().for_each(|&(row, first)| put(column, row, first * self.factor(decoded, second, row)));
             }
         }
     }

@@ -11,6 +11,7 @@ use crate::error::{Error, Result, option, quote};
 use crate::limits;
 use crate::names::{Names, first_duplicate};
 use crate::options::DateOrder;
+use crate::table::{Naming, Table};
 pub use matrix::{Matrix, Storage};
 pub use predict::{NewRows, Surprise, SurpriseKind};
 pub(crate) use training::Training;
@@ -44,6 +45,10 @@ pub(crate) struct Saved {
     pub groups: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub folds: Option<Folds>,
+    pub naming: Naming,
+    /// The user's own spellings of missing, which later tables will share.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
     pub interactions: bool,
     pub storage: Storage,
     pub features: Vec<Feature>,
@@ -228,20 +233,19 @@ impl Encoder {
     /// The indicator of a missing number and the products are reached only by their own names.
     pub fn terms_of(&self, name: &str) -> Result<Vec<usize>> {
         let features = &self.saved.features;
-        let term_named = |name| self.term_names.iter().position(|term| term == name);
         let columns = Names::new(features.iter().map(|feature| &feature.column));
-        match (columns.find_exactly(name), term_named(name)) {
-            (None, Some(term)) => Ok(vec![term]),
-            _ => {
-                let wanted = columns.find(name).ok_or_else(|| {
-                    let advice =
-                        if name.contains(['=', '*']) { Names::new(&self.term_names) } else { columns }.suggest(name);
-                    Error::data(format!("{} is not among the predictors. {advice}", quote(name)))
-                })?;
-                let belongs = |&term: &usize| matches!(self.terms[term], Term::Main(Factor { feature, slot }) if feature == wanted && !features[feature].is_indicator(slot));
-                Ok((0..self.terms.len()).filter(belongs).collect())
-            }
-        }
+        let Some(wanted) = columns.find(name) else {
+            let terms = Names::new(&self.term_names);
+            return terms.find(name).map(|term| vec![term]).ok_or_else(|| {
+                let known = if name.contains(['=', '*']) { &terms } else { &columns };
+                Error::data(format!("{} is not among the predictors. {}", quote(name), known.suggest(name)))
+            });
+        };
+        let belongs = |&term: &usize| match self.terms[term] {
+            Term::Main(Factor { feature, slot }) => feature == wanted && !features[feature].is_indicator(slot),
+            Term::Product(..) => false,
+        };
+        Ok((0..self.terms.len()).filter(belongs).collect())
     }
 
     /// The column that a term comes from, or the two of a product. None if there is no such term.
@@ -284,6 +288,31 @@ impl Encoder {
     pub fn with_storage(mut self, storage: Storage) -> Self {
         self.saved.storage = storage;
         self
+    }
+
+    /// Columns without names can be matched only to a table of the same shape.
+    fn check_naming(&self, table: &Table) -> Result<()> {
+        let problem = match (self.saved.naming, table.naming()) {
+            (_, Naming::Header) | (Naming::Libsvm, Naming::Libsvm) => return Ok(()),
+            (Naming::Position { columns: then }, Naming::Position { columns: now }) => {
+                if now == then || now + 1 == then && self.target() == then.to_string() {
+                    return Ok(());
+                }
+                format!(
+                    "it has no header and {now} columns, but the model was fitted to {then}. Give the same columns, or a header that numbers them and {}.",
+                    option("header=true")
+                )
+            }
+            (Naming::Header, Naming::Position { .. }) => {
+                format!(
+                    "it seems to have no header, but the model finds columns by name. Add one, or give {}.",
+                    option("header=true")
+                )
+            }
+            (Naming::Libsvm, _) => "it is not LIBSVM, which the model was fitted to".to_owned(),
+            (_, Naming::Libsvm) => "it is LIBSVM, which the model was not fitted to".to_owned(),
+        };
+        Err(table.error(problem))
     }
 
     pub(crate) fn product_count(&self) -> usize {

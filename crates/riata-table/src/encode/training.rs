@@ -60,7 +60,7 @@ impl Encoder {
             batch.drop_rows_without(training.target.column);
             (batch.len() > 0).then(|| training.encode(vec![batch]).map(&map)).transpose()
         };
-        table.scan(&training.wants(), encode, |mapped| mapped.map_or(Ok(()), &mut reduce))
+        table.scan(&training.wants(), &self.saved.missing, encode, |mapped| mapped.map_or(Ok(()), &mut reduce))
     }
 }
 

@@ -15,6 +15,8 @@ pub(super) struct Surveyed<'a> {
     pub name: &'a str,
     pub survey: &'a Survey,
     pub rows: u64,
+    /// The file itself says that the column is a category.
+    pub is_declared_category: bool,
 }
 
 pub(super) enum Decision {
@@ -38,7 +40,7 @@ impl Surveyed<'_> {
             return Ok(bring_back("it is an index without a name"));
         }
         match self.survey.other.as_deref() {
-            Some(other) if role == Role::Categorical => self.as_category(other, role),
+            Some(other) if role == Role::Categorical || self.is_declared_category => self.as_category(other, role),
             Some(other) if other.count > 0 => {
                 if numbers.count > other.count {
                     return Err(self.not_a_number(other, true));
@@ -70,7 +72,7 @@ impl Surveyed<'_> {
     fn as_dates(&self, other: &Other, given: Option<DateOrder>) -> Result<Option<Decision>> {
         let [day_first, month_first] = other.dates.map(|dates| dates.count);
         let present = self.survey.present();
-        if 2 * day_first.max(month_first) <= present {
+        if !other.is_mostly_dates(present) {
             return Ok(None);
         }
         let order = match (given, &other.first_ambiguous_date) {
@@ -190,7 +192,9 @@ impl Surveyed<'_> {
         let in_all = if other.count > 1 { format!(" ({} such cells in all)", other.count) } else { String::new() };
         Error::data(if is_ambiguous_number(&example.text) {
             let (point, comma) = (option("decimal=point"), option("decimal=comma"));
-            format!("{cell} leaves the decimal mark in doubt. Give {point} or {comma}.")
+            let categorical = format!(", or give the column to {} if it holds categories", option("categorical"));
+            let otherwise = if is_predictor { &categorical } else { "" };
+            format!("{cell} leaves the decimal mark in doubt. Give {point} or {comma}{otherwise}.")
         } else if is_predictor {
             format!(
                 "{cell} is not a number{in_all}. Fix it, give it to {missing} if it marks a gap, or give the column \

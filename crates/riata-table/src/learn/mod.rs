@@ -73,13 +73,14 @@ struct Findings {
 
 fn learn_keeping(table: &Table, options: &EncodeOptions, keep_batches: bool) -> Result<(Learned, Vec<Batch>)> {
     let roles = Roles::assign(table, options)?;
-    let want = |role: &Role| match role {
+    let want = |(column, role): (usize, &Role)| match role {
+        Role::Candidate | Role::Feature if table.is_declared_category(column) => Want::Text,
         Role::Unused => Want::Nothing,
         Role::Categorical | Role::Folds => Want::Text,
         Role::Target if options.target_kind == TargetKind::TwoClasses => Want::Text,
         _ => Want::Typed,
     };
-    let mut wants: Vec<Want> = roles.of_column.iter().map(want).collect();
+    let mut wants: Vec<Want> = roles.of_column.iter().enumerate().map(want).collect();
     if let Some(groups) = roles.groups {
         wants[groups] = Want::Text;
     }
@@ -110,7 +111,7 @@ fn survey_table(table: &Table, options: &EncodeOptions, roles: &Roles, wants: &[
     };
     let mut all = Findings { surveys: vec![Survey::default(); wants.len()], ..Findings::default() };
     let mut kept_bytes = 0;
-    table.scan(wants, survey_batch, |found| {
+    table.scan(wants, &[], survey_batch, |found| {
         for (column, survey) in found.surveys.into_iter().enumerate() {
             all.surveys[column].merge(survey, level_cap(column));
         }
@@ -127,8 +128,13 @@ fn survey_table(table: &Table, options: &EncodeOptions, roles: &Roles, wants: &[
 fn conclude(table: &Table, options: &EncodeOptions, roles: &Roles, findings: &Findings) -> Result<Learned> {
     let &Findings { ref surveys, rows, rows_without_target, .. } = findings;
     let names = table.column_names();
-    let surveyed =
-        |column: usize| Surveyed { file: table.file_name(0), name: &names[column], survey: &surveys[column], rows };
+    let surveyed = |column: usize| Surveyed {
+        file: table.file_name(0),
+        name: &names[column],
+        survey: &surveys[column],
+        rows,
+        is_declared_category: table.is_declared_category(column),
+    };
     check_rows(table, &names[roles.target], findings)?;
 
     let target = surveyed(roles.target).as_target(options)?;
@@ -170,6 +176,8 @@ fn conclude(table: &Table, options: &EncodeOptions, roles: &Roles, findings: &Fi
         features,
         interactions: options.interactions,
         storage: Storage::Dense,
+        naming: table.naming(),
+        missing: table.options.missing.clone(),
         weights: name_of(Role::Weights),
         offset: name_of(Role::Offset),
         exposure: name_of(Role::Exposure),

@@ -186,8 +186,7 @@ impl Survey {
     /// Whether this is mostly text, yet some batch held only numbers, whose own text the survey has not seen.
     pub fn needs_its_text(&self) -> bool {
         self.other.as_ref().is_some_and(|other| {
-            let is_text =
-                other.count >= self.numbers.count && other.dates.iter().all(|dates| dates.count < other.count);
+            let is_text = other.count >= self.numbers.count && !other.is_mostly_dates(self.present());
             is_text && other.text_count < self.present()
         })
     }
@@ -204,6 +203,10 @@ impl Other {
         if self.too_many_levels {
             self.levels = HashMap::new();
         }
+    }
+
+    pub fn is_mostly_dates(&self, present: u64) -> bool {
+        self.dates.iter().any(|dates| 2 * dates.count > present)
     }
 
     pub fn sorted_levels(&self) -> Vec<String> {

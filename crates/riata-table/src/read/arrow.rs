@@ -64,6 +64,11 @@ impl Columnar {
         self.schema.fields().iter().map(|field| field.name().clone()).collect()
     }
 
+    /// pandas' categoricals and R's factors arrive as dictionaries.
+    pub fn is_dictionary(&self, column: usize) -> bool {
+        matches!(self.schema.field(column).data_type(), DataType::Dictionary(..))
+    }
+
     pub fn total_bytes(&self) -> u64 {
         match &self.store {
             Store::Held(_) => self.rows * self.schema.fields().len() as u64 * size_of::<f64>() as u64,

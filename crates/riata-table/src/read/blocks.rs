@@ -77,10 +77,10 @@ impl Blocks {
         })
     }
 
-    /// The first lines, enough to work out the layout from.
-    pub fn sample(self) -> Result<String> {
+    /// The first lines, enough to work out the layout from, and the encoding that they were read in.
+    pub fn sample(mut self) -> Result<(String, &'static Encoding)> {
         let (mut sample, mut lines) = (String::new(), 0);
-        for block in self {
+        for block in &mut self {
             let block = block?;
             sample += &block.text()?;
             lines += block.line_ends;
@@ -94,7 +94,7 @@ impl Blocks {
                 option("encoding=utf-16le")
             )));
         }
-        Ok(sample)
+        Ok((sample, self.encoding.unwrap_or(UTF_8)))
     }
 
     fn fill(&mut self) -> Result<()> {

@@ -38,13 +38,13 @@ struct Split<'a> {
     error: Option<Error>,
 }
 
-/// The layout, the column names as written, and notes for the user.
+/// The layout, the column names as written, and notes for the user. The sample starts below `skip_rows`.
 pub(super) fn work_out(sample: &str, options: &ReadOptions) -> Result<(Layout, Vec<String>, Vec<String>)> {
     let skipped = options.skip_rows.unwrap_or(0);
-    let text = sample.splitn(skipped.saturating_add(1), '\n').nth(skipped).unwrap_or_default();
+
     let split = match options.delimiter {
-        Some(delimiter) => Split::new(text, delimiter.0, skipped),
-        None => choose_delimiter(text, skipped),
+        Some(delimiter) => Split::new(sample, delimiter.0, skipped),
+        None => choose_delimiter(sample, skipped),
     };
     if split.rows.is_empty() {
         let below = if skipped > 0 { format!(" below {}", option("skip_rows")) } else { String::new() };
@@ -163,11 +163,7 @@ fn choose_delimiter(text: &str, lines_above: usize) -> Split<'_> {
         if is_too_wide(&candidate) {
             return candidate;
         }
-        let beats = |best: &Split| {
-            candidate.share > best.share
-                && (best.share < 0.5
-                    || !starts_unsplit(&candidate) && (starts_unsplit(best) || candidate.width >= best.width))
-        };
+        let beats = |best: &Split| candidate.share > best.share && !could_be_decimal_marks(&candidate, best);
         if candidate.width > 1 && best.as_ref().is_none_or(beats) {
             best = Some(candidate);
         }
@@ -181,6 +177,14 @@ fn choose_delimiter(text: &str, lines_above: usize) -> Split<'_> {
         // One column, or too few rows to tell: the first row decides.
         _ => [b',', b';'].into_iter().map(split).find(|split| !starts_unsplit(split)).unwrap_or_else(|| split(b'\t')),
     }
+}
+
+/// A title or one ragged row can make the commas in `1,5;2,5` look more even than the semicolons.
+fn could_be_decimal_marks(commas: &Split, other: &Split) -> bool {
+    let has_decimal_comma = |cell: &Cow<str>| cell.contains(',') && is_value(cell);
+    commas.delimiter == b','
+        && other.share >= 0.5
+        && other.rows.iter().any(|row| row.cells.len() > 1 && row.cells.iter().any(has_decimal_comma))
 }
 
 /// Whether a cell is a number or a date in any reading.

@@ -83,13 +83,22 @@ impl Part {
 
     fn text(name: &str, bytes: Bytes, options: &ReadOptions) -> Result<Self> {
         let encoding = options.encoding.clone();
-        let blocks = || Blocks::new(&bytes, options.encoding.as_deref(), None, 0, BLOCK_BYTES, Counter::default());
-        let sample = blocks()?.sample()?;
-        if options.delimiter.is_none() && libsvm::is_libsvm(&sample) {
+        let skipped = options.skip_rows.unwrap_or(0);
+        let blocks =
+            || Blocks::new(&bytes, options.encoding.as_deref(), None, skipped, BLOCK_BYTES, Counter::default());
+        let (sample, guessed_encoding) = blocks()?.sample()?;
+        if options.delimiter.is_none() && skipped == 0 && libsvm::is_libsvm(&sample) {
             let columns = libsvm::column_names(blocks()?)?;
             return Self::new(name, columns, Vec::new(), Format::Libsvm { bytes, encoding });
         }
-        let (layout, columns, notes) = layout::work_out(&sample, options)?;
+        let (layout, columns, mut notes) = layout::work_out(&sample, options)?;
+        if guessed_encoding != encoding_rs::UTF_8 {
+            notes.push(format!(
+                "the text seems to be {} ({} sets another)",
+                guessed_encoding.name(),
+                option("encoding")
+            ));
+        }
         Self::new(name, columns, notes, Format::Delimited { bytes, encoding, layout })
     }
 
@@ -125,6 +134,10 @@ impl Part {
 
     pub fn is_headerless(&self) -> bool {
         matches!(&self.format, Format::Delimited { layout, .. } if !layout.has_header)
+    }
+
+    pub fn is_declared_category(&self, column: usize) -> bool {
+        matches!(&self.format, Format::Columnar(source, _) if source.is_dictionary(column))
     }
 
     pub fn total_bytes(&self) -> u64 {
