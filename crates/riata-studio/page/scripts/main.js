@@ -1,0 +1,1 @@
+document.body.append(JSON.parse(document.getElementById("report").textContent).target);

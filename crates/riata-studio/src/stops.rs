@@ -1,0 +1,59 @@
+//! The lambdas that the slider stops at, each with its model.
+
+use riata::{CrossValidation, Fit, Model, Options, Result};
+
+use crate::runner::{Runner, Stage};
+
+/// A longer path is thinned to about this many.
+const MAX_STOPS: usize = 150;
+
+pub(crate) struct Stops {
+    /// From the largest lambda down.
+    pub models: Vec<Model>,
+    /// The position of the model that the page opens at.
+    pub chosen: usize,
+    /// How many there were before thinning.
+    pub solved: usize,
+    pub cv: Option<CrossValidation>,
+}
+
+impl Stops {
+    pub fn around(runner: &mut Runner, fit: &Fit) -> Result<Self> {
+        let options = Options { lambda: None, ..runner.studio.options.clone() };
+        let cv = match fit.cv() {
+            Some(cv) => Some(cv.clone()),
+            None => {
+                let cv = runner.run(Stage::Fit, &options)?.cv();
+                runner.optional("Cross-validation", cv)?
+            }
+        };
+        let path = match &cv {
+            Some(cv) => cv.path.models.clone(),
+            None => runner.run(Stage::Fit, &options)?.path()?.models,
+        };
+        // The chosen model comes first, so that it is the one to stay where a lambda repeats.
+        let mut models: Vec<Model> = [fit.model.clone()].into_iter().chain(path).collect();
+        models.sort_by(|a, b| b.lambda.total_cmp(&a.lambda));
+        models.dedup_by_key(|model| model.lambda);
+
+        let (solved, last) = (models.len(), models[models.len() - 1].lambda);
+        let mut marked = vec![fit.model.lambda, last];
+        marked.extend(cv.iter().flat_map(|cv| [cv.lambda_min(), cv.lambda_1se()]));
+        let stays =
+            |(at, model): &(usize, Model)| at % solved.div_ceil(MAX_STOPS) == 0 || marked.contains(&model.lambda);
+        let models: Vec<Model> = models.into_iter().enumerate().filter(stays).map(|(_, model)| model).collect();
+        Ok(Self { chosen: position(&models, fit.model.lambda).unwrap_or(0), models, solved, cv })
+    }
+
+    pub fn lambdas(&self) -> Vec<f64> {
+        self.models.iter().map(|model| model.lambda).collect()
+    }
+}
+
+pub(crate) fn position(models: &[Model], lambda: f64) -> Option<usize> {
+    models.iter().position(|model| model.lambda == lambda)
+}
+
+pub(crate) fn coefficient(model: &Model, column: usize) -> f64 {
+    model.terms.binary_search_by_key(&column, |term| term.0).map_or(0.0, |at| model.terms[at].1)
+}
