@@ -299,7 +299,8 @@ impl Encoder {
                     return Ok(());
                 }
                 format!(
-                    "it has no header and {now} columns, but the model was fitted to {then}. Give the same columns, or a header that numbers them and {}.",
+                    "it has no header and {now} columns, but the model was fitted to {then}. Give the same columns, \
+                     or a header that numbers them and {}.",
                     option("header=true")
                 )
             }

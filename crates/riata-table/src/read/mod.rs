@@ -68,8 +68,9 @@ impl Part {
         match &bytes.magic()?[..] {
             b"PAR1" => Self::columnar(name, Columnar::parquet(bytes)?, options),
             b"PK\x03\x04" => {
-                let (text, sheet) = xlsx::sheet_as_text(&bytes, options.sheet.as_deref())?;
-                let (delimiter, decimal) = (Some(Delimiter(b',')), Some(Decimal::Point));
+                let decimal = options.decimal.unwrap_or(Decimal::Point);
+                let (text, sheet) = xlsx::sheet_as_text(&bytes, options.sheet.as_deref(), decimal)?;
+                let (delimiter, decimal) = (Some(Delimiter(b',')), Some(decimal));
                 let options = ReadOptions { delimiter, decimal, encoding: None, ..options.clone() };
                 Self::text(&format!("{name}, sheet {}", quote(&sheet)), text.into(), &options)
             }

@@ -9,11 +9,14 @@ use super::bytes::{Bytes, ReadSeek};
 use crate::error::{Error, Result, option, quote, quote_some};
 use crate::limits;
 use crate::names::Names;
+use crate::options::Decimal;
 
 type Workbook = Xlsx<Box<dyn ReadSeek>>;
 
 /// The text and the name of the given sheet, or of the only one that holds anything.
-pub(super) fn sheet_as_text(bytes: &Bytes, sheet: Option<&str>) -> Result<(Vec<u8>, String)> {
+///
+/// Numbers are written with `decimal`, the mark of those that the sheet holds as text.
+pub(super) fn sheet_as_text(bytes: &Bytes, sheet: Option<&str>, decimal: Decimal) -> Result<(Vec<u8>, String)> {
     check_unpacked_size(bytes)?;
     let mut workbook: Workbook = Xlsx::new(bytes.stored()?).map_err(damaged)?;
     let name = match sheet {
@@ -25,7 +28,7 @@ pub(super) fn sheet_as_text(bytes: &Bytes, sheet: Option<&str>) -> Result<(Vec<u
         }
         None => only_sheet(&mut workbook)?,
     };
-    Ok((write_sheet(&mut workbook, &name)?, name))
+    Ok((write_sheet(&mut workbook, &name, decimal)?, name))
 }
 
 fn damaged(error: impl Display) -> Error {
@@ -74,12 +77,12 @@ fn only_sheet(workbook: &mut Workbook) -> Result<String> {
     }
 }
 
-fn write_sheet(workbook: &mut Workbook, name: &str) -> Result<Vec<u8>> {
+fn write_sheet(workbook: &mut Workbook, name: &str, decimal: Decimal) -> Result<Vec<u8>> {
     let mut reader = workbook.worksheet_cells_reader(name).map_err(damaged)?;
     let (mut texts, mut cells) = (String::new(), Vec::new());
     while let Some(cell) = reader.next_cell().map_err(damaged)? {
         let start = texts.len();
-        write_cell(cell.get_value(), &mut texts);
+        write_cell(cell.get_value(), decimal, &mut texts);
         if texts.len() as u64 > limits::WORKBOOK_BYTES {
             return Err(too_large());
         }
@@ -111,22 +114,26 @@ fn write_sheet(workbook: &mut Workbook, name: &str) -> Result<Vec<u8>> {
     Ok(csv)
 }
 
-fn write_cell(value: &DataRef, csv: &mut String) {
+fn write_cell(value: &DataRef, decimal: Decimal, csv: &mut String) {
     let quoted = |text: &str| match crate::cell::tidy(text) {
         text if text.is_empty() => String::new(),
         text => format!("\"{}\"", text.replace('"', "\"\"")),
     };
+    let real = |number: f64| match decimal {
+        Decimal::Point => number.to_string(),
+        Decimal::Comma => quoted(&number.to_string().replace('.', ",")),
+    };
     *csv += &match value {
         DataRef::Empty => String::new(),
         DataRef::Int(number) => number.to_string(),
-        DataRef::Float(number) => number.to_string(),
+        DataRef::Float(number) => real(*number),
         DataRef::Bool(boolean) => boolean.to_string(),
         DataRef::Error(error) => error.to_string(),
         DataRef::SharedString(text) => quoted(text),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => quoted(text),
         // A time of day, a duration and a day past the year 9999 stay the number that the sheet holds.
         DataRef::DateTime(moment) if moment.is_duration() || !(1.0..2_958_466.0).contains(&moment.as_f64()) => {
-            moment.as_f64().to_string()
+            real(moment.as_f64())
         }
         DataRef::DateTime(moment) => match moment.to_ymd_hms_milli() {
             (year, month, day, 0, 0, 0, 0) => format!("{year:04}-{month:02}-{day:02}"),

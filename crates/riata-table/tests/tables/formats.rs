@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use riata_table::arrow_array::types::{Int8Type, Int32Type};
 use riata_table::arrow_array::*;
-use riata_table::{EncodeOptions, ReadOptions, Table, TargetKind, load};
+use riata_table::{Decimal, EncodeOptions, ReadOptions, Table, TargetKind, load};
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
 
 use crate::{assert_refused, assert_says, loaded, names, numbers, try_load, y};
@@ -93,6 +93,17 @@ fn a_sheet_gives_what_text_gives() {
     assert_refused(&bytes[..200], &y(), &["xlsx"]);
     let read = ReadOptions { sheet: Some("Flats".into()), ..ReadOptions::default() };
     assert_eq!(numbers(try_load(bytes, &read, &y()).unwrap()), expected);
+}
+
+#[test]
+fn a_sheet_may_hold_decimal_commas_as_text() {
+    let mut workbook = Workbook::new();
+    let sheet = workbook.add_worksheet().write_row(0, 0, ["x", "y"]).unwrap();
+    sheet.write_row(1, 0, ["10,5", "1"]).unwrap().write_row(2, 0, [1.234, 2.0]).unwrap();
+    let bytes = workbook.save_to_buffer().unwrap();
+    assert_refused(&bytes[..], &y(), &["--decimal"]);
+    let read = ReadOptions { decimal: Some(Decimal::Comma), ..ReadOptions::default() };
+    assert_eq!(try_load(bytes, &read, &y()).unwrap().1.x.column(0), [10.5, 1.234]);
 }
 
 #[test]
