@@ -14,8 +14,11 @@ macro_rules! files {
     };
 }
 
-const STYLES: &[(&str, &str)] = files!("styles": "theme.css");
-const SCRIPTS: &[(&str, &str)] = files!("scripts": "main.js");
+const STYLES: &[(&str, &str)] = files!("styles": "theme.css", "layout.css", "controls.css", "charts.css", "table.css");
+const SCRIPTS: &[(&str, &str)] = files!(
+    "scripts": "call.js", "chart.js", "dom.js", "format.js", "heading.js", "lambda-axis.js", "main.js", "palette.js",
+    "paths.js", "predictions.js", "race.js", "report.js", "slider.js", "state.js", "table.js", "threshold.js", "validation.js"
+);
 
 pub(crate) fn document(report: &Report) -> String {
     let styles: String = STYLES.iter().map(|(_, text)| *text).collect();

@@ -1,0 +1,16 @@
+// The theme's colours, for the plots, and the terms that have one of their own.
+
+import { element } from "studio/dom.js";
+
+export const COLOURED_TERMS = 6;
+
+export const themed = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+
+export const colourOf = (term) => (term < COLOURED_TERMS ? `series-${term}` : "faint");
+
+/** An element whose --colour is this term's. */
+export function swatch(term, className = "dot") {
+  const made = element("i", className);
+  made.style.setProperty("--colour", `var(--${colourOf(term)})`);
+  return made;
+}
