@@ -7,7 +7,7 @@ use crate::number::{Series, round};
 use crate::runner::{Runner, Stage};
 use crate::stops::coefficient;
 
-const MAX_STAND_INS: usize = 5;
+const MAX_STAND_INS: usize = 3;
 const MAX_NAME_CHARACTERS: usize = 120;
 
 #[derive(Serialize)]

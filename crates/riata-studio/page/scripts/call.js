@@ -1,6 +1,6 @@
 // The command that reproduces the model on screen.
 
-import { fill, find } from "studio/dom.js";
+import { element, fill, find } from "studio/dom.js";
 import { number } from "studio/format.js";
 import { report } from "studio/report.js";
 import { state, watch } from "studio/state.js";
@@ -17,11 +17,14 @@ async function copy() {
   }
 }
 
+/** Each word is a box of its own, or a line could break after the dashes of an option. */
+const words = (text) => text.split(/( )/).map((word) => (word === " " ? word : element("span", "", word)));
+
 export function showCall() {
   find("#copy").addEventListener("click", copy);
   watch(["stop"], () => {
     const { converged, callEnding, gap } = report.stops[state.stop];
-    fill("#command", converged ? report.call + callEnding : "");
+    fill("#command", ...(converged ? words(report.call + callEnding) : []));
     fill("#copy", "Copy");
     fill(
       "#certificate",

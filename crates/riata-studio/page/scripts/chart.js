@@ -1,7 +1,7 @@
 // The one place that calls plotly.js. It reads markup in its labels, so no user's text is ever handed to it.
 
 import { element, find } from "studio/dom.js";
-import { themed } from "studio/palette.js";
+import { darkness, themed } from "studio/palette.js";
 
 /** Fixed, so that the lambda cursor can be laid over a plot without redrawing it. */
 export const MARGIN = { l: 58, r: 12, t: 10, b: 42 };
@@ -87,7 +87,7 @@ export function chart(host, figure, pointer = {}) {
   }
 
   new ResizeObserver(redraw).observe(host);
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
+  darkness.addEventListener("change", redraw);
   redraw();
   return redraw;
 }

@@ -11,6 +11,17 @@ export function element(tag, className, ...children) {
 
 export const fill = (selector, ...children) => find(selector).replaceChildren(...children);
 
+/** As `fill`, but moves only the elements that are out of place, which spares the browser laying out the rest anew. */
+export function arrange(selector, children) {
+  const [parent, wanted] = [find(selector), new Set(children)];
+  for (const child of [...parent.children]) {
+    if (!wanted.has(child)) child.remove();
+  }
+  for (const [at, child] of children.entries()) {
+    if (parent.children[at] !== child) parent.insertBefore(child, parent.children[at] ?? null);
+  }
+}
+
 export const bold = (...children) => element("b", "", ...children);
 
 /** A user's text, kept from reordering its neighbours if it runs right to left. */

@@ -30,7 +30,7 @@ export function showHeading() {
   const outcome = report.event === null ? outcomeName : `${outcomeName} = ${report.event}`;
   document.title = `${outcome} · riata studio`;
   fill("#title", `${penaltyName(report.l1Ratio)} for `, isolated(outcome));
-  fill("#facts", facts().join(" · "));
+  fill("#facts", facts().join(" · ").replaceAll("λ ", "λ\u00a0"));
   fill("#version", report.version);
 
   const notes = [...report.notes];

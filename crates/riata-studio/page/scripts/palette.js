@@ -4,7 +4,16 @@ import { element } from "studio/dom.js";
 
 export const COLOURED_TERMS = 6;
 
-export const themed = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+export const darkness = matchMedia("(prefers-color-scheme: dark)");
+
+// Asking the browser makes it restyle the whole page, so each value is asked for once.
+const known = new Map();
+
+export function themed(name) {
+  const key = `${darkness.matches} ${name}`;
+  if (!known.has(key)) known.set(key, getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim());
+  return known.get(key);
+}
 
 export const colourOf = (term) => (term < COLOURED_TERMS ? `series-${term}` : "faint");
 

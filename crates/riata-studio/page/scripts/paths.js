@@ -9,7 +9,11 @@ import { entryOf, penaltyName, report, valueAt } from "studio/report.js";
 import { pick, state, watch } from "studio/state.js";
 
 const lineCount = report.paths[0].effects.length;
-const effectRange = rangeOf([0, ...report.paths.flatMap((panel) => panel.effects.flat())]);
+const effectRange = (panels) => rangeOf([0, ...panels.flatMap((panel) => panel.effects.flat())]);
+const span = ([low, high]) => high - low;
+
+/** Ridge spreads its weight so thinly over wide data that the shared axis would show one flat line. */
+const isMagnified = (panel) => span(effectRange([panel])) < 0.2 * span(effectRange(report.paths));
 
 function line(panel, term) {
   const effects = panel.effects[term];
@@ -31,7 +35,7 @@ function figure(panel) {
   return {
     traces: backToFront.flatMap((term) => line(panel, term)),
     x: lambdaAxis(),
-    y: { title: "Coefficient per std. dev.", range: [...effectRange] },
+    y: { title: "Coefficient per std. dev.", range: effectRange(isMagnified(panel) ? [panel] : report.paths) },
     hovermode: "closest",
   };
 }
@@ -50,6 +54,7 @@ function addPanel(panel) {
   const caption = element("figcaption", "", bold(name));
   if (panel.l1Ratio % 1 !== 0) caption.append(element("span", "", `l1 ratio ${number(panel.l1Ratio)}`));
   if (panel.l1Ratio === report.l1Ratio) caption.append(element("span", "own", "your model"));
+  if (isMagnified(panel)) caption.append(element("span", "", "on a magnified axis"));
   const kept = caption.appendChild(element("span", "count"));
   const host = element("div", "chart");
   host.role = "img";

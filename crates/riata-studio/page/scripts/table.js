@@ -1,6 +1,6 @@
 // The terms of the model on screen, with how often each is selected and what stands in for it.
 
-import { bold, button, element, fill, find, isolated } from "studio/dom.js";
+import { arrange, bold, button, element, fill, find, isolated } from "studio/dom.js";
 import { count, number, percent, whole } from "studio/format.js";
 import { swatch } from "studio/palette.js";
 import { entryOf, report, valueAt } from "studio/report.js";
@@ -9,13 +9,14 @@ import { pick, state, watch } from "studio/state.js";
 const { stability } = report;
 const isStable = (term) => stability !== null && term.frequency >= stability.cutoff;
 
-function standIns({ standIns: others, size, frequency }) {
-  const list = others.flatMap(({ name, term, correlation, replaces }) => [
+function standInsCell({ standIns, size, frequency }) {
+  const list = standIns.flatMap(({ name, term, correlation, replaces }, at) => [
+    at === 0 ? "Replaced by " : ", ",
     term === null ? isolated(name) : button(() => pick("term", term), isolated(name)),
-    ` (r\u00a0${number(correlation, 2)}) in\u00a0${percent(replaces)}, `,
+    ` in\u00a0${percent(replaces)} (r\u00a0=\u00a0${number(correlation, 2)})`,
   ]);
-  const more = size > others.length ? `and ${size - others.length} more; ` : "";
-  return element("div", "stand-ins", "Replaced by ", ...list, `${more}as a group\u00a0${percent(frequency)}`);
+  const more = size > standIns.length ? ` and ${size - standIns.length} more` : "";
+  return element("td", "stand-ins", ...list, `${more}. One of the group is selected in\u00a0${percent(frequency)}.`);
 }
 
 function frequencyCell(term) {
@@ -30,26 +31,23 @@ function frequencyCell(term) {
 function makeRow(term, index) {
   const select = () => pick("term", index);
   const name = button(select, swatch(index), isolated(term.name));
-  const heading = element("th", "", name, term.group ? standIns(term.group) : "");
+  const heading = element("th", "", name);
   heading.scope = "row";
   const [value, bar, entry] = [element("td", "coefficient"), swatch(index, "bar"), entryOf(term.coefficient)];
-  const enters = element("td", "roomy", entry === 0 ? "always in" : number(report.stops[entry]?.lambda, 3));
+  const enters = element("td", "roomy", entry === 0 ? "at once" : number(report.stops[entry]?.lambda, 3));
   const row = element("tr", "term", heading, value, element("td", "roomy", bar), enters, frequencyCell(term));
+  if (term.group !== null) row.append(standInsCell(term.group));
   row.addEventListener("click", select);
-  return { term, row, name, value, bar };
+  return { term, row, name, value, bar, entry: entry < 0 ? report.stops.length : entry };
 }
 
 function fillRow({ value, bar, coefficient, effect }, largest) {
+  if (coefficient === 0 && value.textContent === "0") return;
   const end = 0.5 + (0.5 * effect) / largest;
   value.textContent = number(coefficient);
   bar.title = number(effect);
   bar.style.setProperty("--from", percent(Math.min(end, 0.5), 1));
   bar.style.setProperty("--to", percent(Math.max(end, 0.5), 1));
-}
-
-function plainRow(className, label, value = "") {
-  const blanks = ["roomy", "roomy", "resampled"].map((cell) => element("td", cell));
-  return element("tr", className, element("th", "", label), element("td", "coefficient", value), ...blanks);
 }
 
 function verdict(kept, all) {
@@ -61,11 +59,11 @@ function verdict(kept, all) {
   const subject = `${count(kept.length, "kept term")}${kept.length < all ? " listed here" : ""}`;
   const parts = [
     bold(`${stable} of the ${subject} ${stable === 1 ? "is" : "are"} stable:`),
-    ` among the first ${stability.termsPerSample} to enter in at least ${percent(stability.cutoff)} of `,
-    `${whole(stability.samples)} half-samples. `,
+    ` selected in at least ${percent(stability.cutoff)} of ${whole(stability.samples)} half-samples. Each selects `,
+    `only its first ${count(stability.termsPerSample, "term")}, so a real but weaker one can score low. `,
   ];
   if (replaced > 0) {
-    parts.push(`${replaced} ${replaced === 1 ? "has" : "have"} correlated stand-ins, which other samples keep instead`);
+    parts.push(`Correlated stand-ins replace ${count(replaced, "kept term")} in some samples`);
     parts.push(report.l1Ratio === 1 ? "; the elastic net tends to keep such terms together." : ".");
   }
   return parts;
@@ -77,9 +75,9 @@ function footnote(listed, all) {
     report.terms.length < report.columns &&
       `The page holds the ${report.terms.length} terms that matter most, of ${whole(report.columns)}.`,
     stability !== null &&
-      `“Selected” does not depend on λ. Of the ${count(stability.stable, "stable term")} in all, at most ` +
-        `${number(stability.falseSelections, 2)} are expected to be false, if the noise terms are exchangeable and ` +
-        "the lasso picks no worse than chance. The test is strict: a real but weak term can fail it.",
+      `“Selected” does not depend on λ. Stable terms in all: ${stability.stable}. The expected number of false ones ` +
+        `is at most ${number(stability.falseSelections, 2)}, if the noise terms are exchangeable and ` +
+        "the lasso picks no worse than chance.",
   ]
     .filter(Boolean)
     .join(" ");
@@ -89,16 +87,18 @@ function showStop(rows) {
   const stop = report.stops[state.stop];
   const now = rows.map((row) => {
     const coefficient = valueAt(row.term.coefficient, state.stop);
-    const pull = valueAt(row.term.leastSquares, state.stop) / valueAt(row.term.threshold, state.stop);
-    return { ...row, coefficient, effect: coefficient * row.term.scale, pull: Math.abs(pull) || 0 };
+    return { ...row, coefficient, effect: coefficient * row.term.scale };
   });
   const kept = now.filter((row) => row.coefficient !== 0).sort((a, b) => Math.abs(b.effect) - Math.abs(a.effect));
-  const zero = now.filter((row) => row.coefficient === 0).sort((a, b) => b.pull - a.pull);
+  const zero = now.filter((row) => row.coefficient === 0).sort((a, b) => a.entry - b.entry);
   for (const row of now) fillRow(row, Math.abs(kept[0]?.effect) || 1);
 
-  const divider = zero.length > 0 ? [plainRow("divider", "At zero, nearest to entering first")] : [];
-  fill("#kept-terms", ...kept.map(({ row }) => row), plainRow("intercept", "Intercept", number(stop.intercept)));
-  fill("#zero-terms", ...divider, ...zero.map(({ row }) => row));
+  const divider =
+    zero.length > 0 ? [element("tr", "divider", element("th", "", "At zero, in the order in which they enter"))] : [];
+  const level = element("td", "coefficient", number(stop.intercept));
+  const intercept = element("tr", "intercept", element("th", "", "Intercept"), level);
+  arrange("#kept-terms", [...kept.map(({ row }) => row), intercept]);
+  arrange("#zero-terms", [...divider, ...zero.map(({ row }) => row)]);
   const keptTerms = kept.map(({ term }) => term);
   fill("#verdict", ...(stop.converged ? verdict(keptTerms, stop.kept) : ["There is no converged fit at this λ."]));
   fill("#terms-note", stop.converged ? footnote(kept.length, stop.kept) : "");

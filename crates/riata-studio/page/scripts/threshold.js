@@ -78,7 +78,7 @@ function figure() {
       ...pieces(zero, moved, { color: blue, width: 3 }),
       { x: Array(3).fill(leastSquares), y: [hard, ridge, soft], mode: "markers", marker },
     ],
-    x: { title: "Least-squares value, given the others", range: [-reach, reach], nticks: 6 },
+    x: { title: "Least-squares value, given the others", range: [-reach, reach], nticks: 6, zeroline: false },
     y: { title: "Coefficient", range: [-reach, reach] },
     shapes: [
       { type: "rect", x0: -threshold, x1: threshold, ...fullHeight, fillcolor: themed("wash"), line: { width: 0 } },

@@ -16,7 +16,7 @@ const lossAt = (stop, errors = 0) => report.stops[stop].loss[0] + errors * repor
 function figure() {
   const { min, oneSe } = report.cv;
   const curve = (errors) => ({ x: scored.map((stop) => places[stop]), y: scored.map((stop) => lossAt(stop, errors)) });
-  const label = (text, stop, ax) => ({
+  const label = (text, stop, ay) => ({
     text,
     x: places[stop],
     y: lossAt(stop),
@@ -25,8 +25,8 @@ function figure() {
     arrowwidth: 1,
     arrowcolor: themed("muted"),
     standoff: 6,
-    ax,
-    ay: -42,
+    ax: 26,
+    ay,
     font: { color: themed("ink"), size: 12 },
     bgcolor: themed("card"),
   });
@@ -36,14 +36,14 @@ function figure() {
   return {
     traces: [
       { ...curve(-1), line: { width: 0 } },
-      { ...curve(1), line: { width: 0 }, fill: "tonexty", fillcolor: themed("wash") },
+      { ...curve(1), line: { width: 0 }, fill: "tonexty", fillcolor: themed("band") },
       { ...curve(0), line: { color: themed("series-0"), width: 2.5 }, hoverinfo: "none" },
       { x: [places[oneSe], places[min]], y: [lossAt(oneSe), lossAt(min)], mode: "markers", marker },
     ],
     x: lambdaAxis(),
     y: { title: `Held-out ${lossName.short}`, zeroline: false },
     shapes: [{ type: "line", xref: "paper", x0: 0, x1: 1, y0: limit, y1: limit, line: dotted, layer: "below" }],
-    annotations: min === oneSe ? [label("1se = min", min, 0)] : [label("1se", oneSe, -16), label("min", min, 16)],
+    annotations: min === oneSe ? [label("1se = min", min, -44)] : [label("1se", oneSe, -60), label("min", min, -36)],
     hovermode: "x",
   };
 }
