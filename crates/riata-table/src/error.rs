@@ -14,6 +14,23 @@ pub enum Spelling {
     Python,
 }
 
+impl Spelling {
+    /// Writes an option that is given as `name` or `name=value`.
+    pub fn option(self, setting: &str) -> String {
+        let (name, value) = setting.split_once('=').unwrap_or((setting, ""));
+        let flag = name.replace('_', "-");
+        match (self, value) {
+            (Self::CommandLine, "" | "true") => format!("--{flag}"),
+            (Self::CommandLine, "false") => format!("--no-{flag}"),
+            (Self::CommandLine, _) => format!("--{flag} {value}"),
+            (Self::Python, "") => format!("{name}="),
+            (Self::Python, "true") => format!("{name}=True"),
+            (Self::Python, "false") => format!("{name}=False"),
+            (Self::Python, _) => format!("{name}=\"{value}\""),
+        }
+    }
+}
+
 /// What sort of thing went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
@@ -130,25 +147,12 @@ pub(crate) fn option(setting: &str) -> String {
 }
 
 fn spell(message: &str, spelling: Spelling) -> String {
-    let spell_option = |setting: &str| {
-        let (name, value) = setting.split_once('=').unwrap_or((setting, ""));
-        let flag = name.replace('_', "-");
-        match (spelling, value) {
-            (Spelling::CommandLine, "" | "true") => format!("--{flag}"),
-            (Spelling::CommandLine, "false") => format!("--no-{flag}"),
-            (Spelling::CommandLine, _) => format!("--{flag} {value}"),
-            (Spelling::Python, "") => format!("{name}="),
-            (Spelling::Python, "true") => format!("{name}=True"),
-            (Spelling::Python, "false") => format!("{name}=False"),
-            (Spelling::Python, _) => format!("{name}=\"{value}\""),
-        }
-    };
     let pieces = message.split(OPTION_MARK).enumerate();
-    pieces.map(|(i, piece)| if i % 2 == 1 { spell_option(piece) } else { piece.to_owned() }).collect()
+    pieces.map(|(i, piece)| if i % 2 == 1 { spelling.option(piece) } else { piece.to_owned() }).collect()
 }
 
 /// Text from a table, made short and safe to print.
-pub(crate) fn quote(text: &str) -> String {
+pub fn quote(text: &str) -> String {
     const SHOWN: usize = 60;
     let mut shown = String::from('"');
     for character in text.chars().take(SHOWN) {
@@ -165,6 +169,6 @@ pub(crate) fn quote_some(texts: &[impl AsRef<str>]) -> String {
 }
 
 /// "1 row", "2 rows".
-pub(crate) fn counted(count: u64, noun: &str) -> String {
+pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -36,7 +36,7 @@ mod table;
 pub use arrow_array;
 pub use batch::Text;
 pub use encode::{Design, Encoder, Matrix, NewRows, Origin, Storage, Surprise, SurpriseKind};
-pub use error::{Error, ErrorKind, Note, Result, Spelling};
+pub use error::{Error, ErrorKind, Note, Result, Spelling, counted, quote};
 pub use learn::{Learned, learn, load};
 pub use options::{DateOrder, Decimal, Delimiter, EncodeOptions, ReadOptions, TargetKind};
 pub use table::{Progress, Table};

@@ -184,7 +184,11 @@ impl<'a> Plan<'a> {
     pub fn decode<'b>(&self, batch: &'b Batch, table: &Table) -> Result<Decoded<'b>> {
         let decode = |Input { feature, source, levels, .. }: &Input| {
             Ok(match (&feature.encoding, batch.cells(source.column)) {
-                (Encoding::Number(_), Cells::Sparse(entries)) => Values::Sparse(entries),
+                (Encoding::Number(_) | Encoding::Plain, Cells::Sparse(entries)) => Values::Sparse(entries),
+                (Encoding::Plain, _) => {
+                    let rule = "a number, as the model was fitted to a matrix and has no mean to put there";
+                    Values::Numbers(source.numbers_that_are(batch, rule, |_| true)?.into())
+                }
                 (Encoding::Number(_), _) => Values::Numbers(source.numbers(batch)?),
                 (Encoding::Date { order, .. }, _) => {
                     Values::Numbers(source.dates(batch, table.options.date_order.or(*order))?)

@@ -94,6 +94,9 @@ pub(crate) enum Encoding {
         /// Whether missing is a level, after the others.
         missing: bool,
     },
+    /// Numbers of which nothing was learned.
+    #[serde(skip)]
+    Plain,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -125,6 +128,7 @@ impl Feature {
     fn scale(&self) -> Option<&Scale> {
         match &self.encoding {
             Encoding::Number(scale) | Encoding::Date { scale, .. } => Some(scale),
+            Encoding::Plain => Some(&Scale { mean: 0.0, min: f64::MIN, max: f64::MAX, missing: false }),
             Encoding::Category { .. } => None,
         }
     }
@@ -133,6 +137,7 @@ impl Feature {
     fn slots(&self) -> std::ops::Range<usize> {
         match &self.encoding {
             Encoding::Number(scale) | Encoding::Date { scale, .. } => VALUE..GAP + usize::from(scale.missing),
+            Encoding::Plain => VALUE..GAP,
             Encoding::Category { levels, missing } => match levels.len() + usize::from(*missing) {
                 2 => levels.len() - 1..levels.len(),
                 count => 0..count,
@@ -147,7 +152,7 @@ impl Feature {
     fn slot_name(&self, slot: usize) -> String {
         match &self.encoding {
             Encoding::Category { levels, .. } if slot < levels.len() => format!("{}={}", self.column, levels[slot]),
-            Encoding::Number(_) | Encoding::Date { .. } if slot == VALUE => self.column.clone(),
+            Encoding::Number(_) | Encoding::Date { .. } | Encoding::Plain if slot == VALUE => self.column.clone(),
             _ => format!("{}={MISSING_LEVEL}", self.column),
         }
     }
@@ -158,6 +163,7 @@ impl Feature {
             | Encoding::Date { scale: Scale { mean, min, max, .. }, .. } => {
                 min.is_finite() && max.is_finite() && (min..=max).contains(&mean)
             }
+            Encoding::Plain => true,
             Encoding::Category { levels, missing } => {
                 levels.len() + usize::from(*missing) >= 2 && first_duplicate(levels).is_none()
             }
@@ -218,6 +224,27 @@ impl Serialize for Encoder {
 }
 
 impl Encoder {
+    /// Takes some of a table's columns as they are, a term each, for a model that was fitted to a matrix.
+    ///
+    /// It is for [`apply`](Self::apply) alone. No mean is known, so a missing cell is an error.
+    pub fn of_numbers(table: &Table, columns: &[&String], offset: Option<&str>) -> Result<Self> {
+        let feature = |&column: &&String| Feature { column: column.clone(), encoding: Encoding::Plain };
+        Self::try_from(Saved {
+            // No column can have this name.
+            target: Target { column: "\0".to_owned(), log: false, count: false, classes: None },
+            weights: None,
+            offset: offset.map(str::to_owned),
+            exposure: None,
+            groups: None,
+            folds: None,
+            naming: table.naming(),
+            missing: Vec::new(),
+            interactions: false,
+            storage: if table.is_libsvm() { Storage::Sparse } else { Storage::Dense },
+            features: columns.iter().map(feature).collect(),
+        })
+    }
+
     /// The name of each column of the design: `area`, `area=(missing)`, `town=Bern`, `area*town=Bern`.
     pub fn term_names(&self) -> &[String] {
         &self.term_names
@@ -266,6 +293,11 @@ impl Encoder {
     /// Whether [`Design::y`] is the logarithm of the target.
     pub fn log_target(&self) -> bool {
         self.saved.target.log
+    }
+
+    /// Whether rows have an offset or an exposure.
+    pub fn has_offset(&self) -> bool {
+        self.saved.offset.is_some() || self.saved.exposure.is_some()
     }
 
     /// The values of a two-class target that become 0 and 1.
