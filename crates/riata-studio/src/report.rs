@@ -107,7 +107,7 @@ impl Report {
             explained: round(model.deviance_explained),
             gap: round(model.gap),
             converged: model.converged,
-            loss: stops.cv.as_ref().and_then(|cv| loss(cv, model.lambda)),
+            loss: stops.loss(model.lambda),
             call_ending: studio.call.ending(l1_ratio, model.lambda),
         };
         Ok(Self {
@@ -150,10 +150,6 @@ fn resample(runner: &mut Runner, options: &Options) -> Result<Option<Stability>>
         return Ok(None);
     }
     Ok(stability)
-}
-
-fn loss(cv: &CrossValidation, lambda: f64) -> Option<[f64; 2]> {
-    position(&cv.path.models, lambda).map(|at| [cv.mean_loss[at], cv.std_error[at]])
 }
 
 impl Validation {

@@ -15,6 +15,8 @@ pub(crate) struct Stops {
     /// How many there were before thinning.
     pub solved: usize,
     pub cv: Option<CrossValidation>,
+    /// The same folds at a given lambda, which is not on their grid.
+    aside: Option<CrossValidation>,
 }
 
 impl Stops {
@@ -27,22 +29,37 @@ impl Stops {
                 runner.optional("Cross-validation", cv)?
             }
         };
+        let aside = match runner.studio.options {
+            given if cv.is_some() && given.lambda.is_some_and(|lambda| lambda > 0.0) => {
+                let aside = runner.run(Stage::Fit, given)?.cv();
+                runner.optional("The held-out loss at the given lambda", aside)?.filter(|aside| aside.converged)
+            }
+            _ => None,
+        };
         let path = match &cv {
             Some(cv) => cv.path.models.clone(),
             None => runner.run(Stage::Fit, &options)?.path()?.models,
         };
-        // The chosen model comes first, so that it is the one to stay where a lambda repeats.
-        let mut models: Vec<Model> = [fit.model.clone()].into_iter().chain(path).collect();
+        let others = path.into_iter().filter(|model| !same(model.lambda, fit.model.lambda));
+        let mut models: Vec<Model> = others.chain([fit.model.clone()]).collect();
         models.sort_by(|a, b| b.lambda.total_cmp(&a.lambda));
         models.dedup_by_key(|model| model.lambda);
 
         let (solved, last) = (models.len(), models[models.len() - 1].lambda);
         let mut marked = vec![fit.model.lambda, last];
         marked.extend(cv.iter().flat_map(|cv| [cv.lambda_min(), cv.lambda_1se()]));
-        let stays =
-            |(at, model): &(usize, Model)| at % solved.div_ceil(MAX_STOPS) == 0 || marked.contains(&model.lambda);
+        let stays = |(at, model): &(usize, Model)| {
+            at % solved.div_ceil(MAX_STOPS) == 0 || marked.iter().any(|&mark| same(mark, model.lambda))
+        };
         let models: Vec<Model> = models.into_iter().enumerate().filter(stays).map(|(_, model)| model).collect();
-        Ok(Self { chosen: position(&models, fit.model.lambda).unwrap_or(0), models, solved, cv })
+        Ok(Self { chosen: position(&models, fit.model.lambda).unwrap_or(0), models, solved, cv, aside })
+    }
+
+    /// The held-out loss at a lambda, and its standard error.
+    pub fn loss(&self, lambda: f64) -> Option<[f64; 2]> {
+        let lookup =
+            |cv: &CrossValidation| position(&cv.path.models, lambda).map(|at| [cv.mean_loss[at], cv.std_error[at]]);
+        self.cv.iter().chain(&self.aside).find_map(lookup)
     }
 
     pub fn lambdas(&self) -> Vec<f64> {
@@ -51,7 +68,12 @@ impl Stops {
 }
 
 pub(crate) fn position(models: &[Model], lambda: f64) -> Option<usize> {
-    models.iter().position(|model| model.lambda == lambda)
+    models.iter().position(|model| same(model.lambda, lambda))
+}
+
+/// The automatic grids of a path and of a cross-validation differ by rounding.
+fn same(lambda: f64, other: f64) -> bool {
+    (lambda - other).abs() <= 1e-10 * lambda
 }
 
 pub(crate) fn coefficient(model: &Model, column: usize) -> f64 {

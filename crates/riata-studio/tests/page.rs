@@ -80,6 +80,7 @@ fn it_opens_at_the_model_that_fit_gives() {
         assert_eq!(opening(&report)["lambda"], model.lambda);
         assert_eq!(opening(&report)["intercept"], model.intercept);
         assert!(opening(&report)["callEnding"].as_str().unwrap().ends_with(&format!(", lam={:?})", model.lambda)));
+        assert_eq!(opening(&report)["loss"].is_array(), model.lambda > 0.0);
         let stops = list(&report["stops"]);
         assert!(stops.len() < 160 && stops.is_sorted_by(|a, b| a["lambda"].as_f64() > b["lambda"].as_f64()));
     }

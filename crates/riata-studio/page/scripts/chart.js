@@ -6,6 +6,9 @@ import { darkness, themed } from "studio/palette.js";
 /** Fixed, so that the lambda cursor can be laid over a plot without redrawing it. */
 export const MARGIN = { l: 58, r: 12, t: 10, b: 42 };
 
+/** A plot that is out of view waits for the slider to rest this long. */
+const REST_MILLISECONDS = 200;
+
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false };
 
 function axis({ title, ...rest }) {
@@ -39,6 +42,8 @@ function layout(host, { x, y, shapes = [], annotations = [], hovermode = false }
   };
 }
 
+const sizeOf = (host) => `${host.clientWidth} ${host.clientHeight}`;
+
 function showTooltip(lines, { clientX, clientY }) {
   const tooltip = find("#tooltip");
   tooltip.replaceChildren(...lines.map((line) => element("div", "", line)));
@@ -62,31 +67,35 @@ function listen(plot, { describe, onClick }) {
 
 /**
  * Keeps `host` showing what `figure()` returns, through changes of size and theme. The function returned asks for a
- * redraw; any number of requests within a frame cost one.
+ * redraw; requests that pile up cost one.
  */
 export function chart(host, figure, pointer = {}) {
   const plot = element("div", "plot");
   host.prepend(plot);
-  let listening = false;
+  let drawnSize;
+  let inView = true;
+  let timer;
 
-  async function draw() {
+  function draw() {
     const { traces, ...rest } = figure();
     const data = traces.map((trace) => ({ type: "scatter", mode: "lines", hoverinfo: "skip", ...trace }));
-    await window.Plotly.react(plot, data, layout(host, rest), CONFIG);
-    if (!listening) listen(plot, pointer);
-    listening = true;
+    window.Plotly.react(plot, data, layout(host, rest), CONFIG);
+    if (drawnSize === undefined) listen(plot, pointer);
+    drawnSize = sizeOf(host);
+    host.ariaBusy = "false";
   }
 
   function redraw() {
-    if (host.ariaBusy === "true") return;
+    if (inView && host.ariaBusy === "true") return;
     host.ariaBusy = "true";
-    requestAnimationFrame(() => {
-      host.ariaBusy = "false";
-      draw();
-    });
+    clearTimeout(timer);
+    timer = setTimeout(draw, inView ? 0 : REST_MILLISECONDS);
   }
 
-  new ResizeObserver(redraw).observe(host);
+  new IntersectionObserver((changes) => {
+    inView = changes.at(-1).isIntersecting;
+  }).observe(host);
+  new ResizeObserver(() => sizeOf(host) !== drawnSize && redraw()).observe(host);
   darkness.addEventListener("change", redraw);
   redraw();
   return redraw;

@@ -78,8 +78,10 @@ export function showRace() {
   fill(
     "#race .caption",
     `Both methods were run from the empty model at the opening λ of ${number(report.stops[report.chosen].lambda)}. `,
-    "Coordinate descent soft-thresholds one term at a time, so it lands on exact zeros. Subgradient descent steps ",
-    "across zero and back, and does not settle on it.",
+    "Coordinate descent solves for one term at a time, and subgradient descent takes small steps in all at once.",
+    report.race.subgradient.zeros.at(-1) < report.race.coordinate.zeros.at(-1)
+      ? " The first lands on exact zeros, while the second steps across zero and back."
+      : "",
   );
   scrubber.max = Math.max(...METHODS.map(({ name }) => lastPass(report.race[name])));
   scrubber.value = scrubber.max;

@@ -40,7 +40,7 @@ function story({ term, leastSquares, threshold, inside, bounded, soft, shrinkage
   else if (inside) parts.push("That lies inside the dead zone of ", zone);
   else parts.push("That clears the dead zone of ", zone, " and is moved toward zero by as much");
   if (!inside && shrinkage < 1) parts.push(`, and the ridge penalty multiplies it by ${number(shrinkage)}`);
-  const outcome = soft === 0 && inside ? ", so it is exactly " : ", which leaves ";
+  const outcome = soft === 0 && inside ? ", so it is exactly " : ", so it ends at ";
   parts.push(bounded && !(inside && soft === 0) ? ", but its bound holds it at " : outcome, bold(number(soft)), ".");
   if (report.relax && soft !== 0) parts.push(" The refit then makes it ", bold(number(coefficient)), ".");
   return parts;
