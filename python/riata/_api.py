@@ -73,7 +73,7 @@ def fit(X: MatrixLike, y: ArrayLike, *, lam: float | None = None, **keywords: Un
     >>> model.lam == model.cv.lambda_1se
     True
     """
-    problem = prepare(X, y, {**keywords, "lam": lam})
+    problem = prepare(X, y, keywords, lam=lam)
     found = _core.fit(problem.data, problem.options)
     chosen_from: Path | CrossValidation | Criterion
     if "cv" in found:
@@ -97,7 +97,7 @@ def path(X: MatrixLike, y: ArrayLike, **keywords: Unpack[Keywords]) -> Path:
            [ 1.  ,  0.  ],
            [ 1.75, -0.25]])
     """
-    problem = prepare(X, y, _without_lam(keywords))
+    problem = prepare(X, y, keywords)
     result = Path(_core.path(problem.data, problem.options, None), problem.schema, problem)
     warn_unless(bool(result.converged.all()))
     return result
@@ -114,7 +114,7 @@ def cv(X: MatrixLike, y: ArrayLike, **keywords: Unpack[Keywords]) -> CrossValida
     >>> list(result.at("1se").terms)
     ['x0']
     """
-    problem = prepare(X, y, _without_lam(keywords))
+    problem = prepare(X, y, keywords)
     result = CrossValidation(_core.cv(problem.data, problem.options), problem)
     warn_unless(result.converged)
     return result
@@ -143,16 +143,10 @@ def stability(
     >>> stability(X, 3 * X[:, 0] - 2 * X[:, 5] + rng.normal(size=200)).selected
     array([0, 5])
     """
-    problem = prepare(X, y, {**_without_lam(keywords), "pairs": pairs, "cutoff": cutoff})
+    problem = prepare(X, y, keywords, pairs=pairs, cutoff=cutoff)
     result = Stability(_core.stability(problem.data, problem.options), problem.schema)
     warn_unless(result.converged)
     return result
-
-
-def _without_lam(keywords: Keywords) -> Keywords:
-    if "lam" in keywords:
-        raise TypeError("unexpected keyword argument 'lam': only `fit` takes it, and a path takes `lambdas`")
-    return keywords
 
 
 @overload

@@ -91,7 +91,7 @@ class CrossValidation(Reported):
         >>> import riata
         >>> result = riata.cv([[0], [1], [2], [3]], [0, 1, 2, 5], lambdas=[0], folds=4, held_out=True)
         >>> result.held_out().round(2)
-        array([-1.33,  1.29,  3.  ,  3.  ])
+        array([-1.33,  1.29,  3.14,  3.  ])
         """
         data, models = self._fold_models(lam)
         return models[0]._from_linear(_core.held_out(data, self.folds, models), kind)

@@ -83,7 +83,7 @@ def as_matrix(X: Any) -> Matrix:
         return X  # type: ignore[no-any-return]
     X = X if X.format in ("csr", "csc") else X.tocsc()
     narrow = X.indptr.dtype == X.indices.dtype == np.int32
-    indptr, indices = (np.require(part, np.int32 if narrow else np.int64, "CA") for part in (X.indptr, X.indices))
+    indptr, indices = (np.require(part, np.int32 if narrow else np.int64, ["C", "A"]) for part in (X.indptr, X.indices))
     return Sparse(X.format, X.shape, indptr, indices, as_floats("X", X.data, allow_single=True))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from functools import cached_property
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -72,7 +73,7 @@ class Path(Reported):
         return len(self.lambdas)
 
     def __getitem__(self, index: int) -> Model:
-        index = range(len(self))[index]
+        index = range(len(self))[operator.index(index)]
         values, columns, starts = self._terms
         coef, terms = np.zeros(self._schema.n_features), slice(starts[index], starts[index + 1])
         coef[columns[terms]] = values[terms]

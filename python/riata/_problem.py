@@ -95,8 +95,12 @@ class Problem:
         return {**self.options, "lam": lam, "l1_ratio": l1_ratio, "lambdas": None, "max_terms": None}
 
 
-def prepare(X: Any, y: Any, keywords: Mapping[str, Any]) -> Problem:
-    options = {name: value for name, value in keywords.items() if value is not None}
+def prepare(X: Any, y: Any, keywords: Keywords, **own: Any) -> Problem:
+    """`own` are the keywords that only the calling function takes."""
+    for name in keywords.keys() - Keywords.__optional_keys__:
+        hint = ": `fit` takes `lam`, and the others `lambdas`" if name in ("alpha", "lam", "lambda_") else ""
+        raise TypeError(f"unexpected keyword argument {name!r}{hint}")
+    options: dict[str, Any] = {name: value for name, value in {**keywords, **own}.items() if value is not None}
     x, family = as_matrix(X), options.get("family")
 
     names = _names(options.pop("feature_names"), x.shape[1]) if "feature_names" in options else column_names(X)

@@ -18,12 +18,12 @@ pub fn parse(keywords: &Bound<PyDict>) -> PyResult<Options> {
         let (name, value) = (name.cast::<PyString>()?.to_str()?, &value);
         let number = || typed::<f64>(name, value, "a number");
         let flag = || typed::<bool>(name, value, "True or False");
-        let numbers = || PyResult::Ok(typed::<Vector>(name, value, "a list of numbers")?.as_array().to_vec());
+        let numbers = || list(name, value, "a list of numbers");
         match name {
             "family" => options.family = choice(name, value)?,
             "l1_ratio" => match value.extract() {
                 Ok(l1_ratio) => options.l1_ratio = l1_ratio,
-                Err(_) => options.l1_ratios = Some(numbers()?),
+                Err(_) => options.l1_ratios = Some(list(name, value, "a number or a list of numbers")?),
             },
             "standardize" => options.standardize = flag()?,
             "fit_intercept" => options.fit_intercept = flag()?,
@@ -59,6 +59,10 @@ fn must_be(name: &str, kind: &str, value: &Bound<PyAny>) -> String {
 
 fn typed<'py, T: FromPyObjectOwned<'py>>(name: &str, value: &Bound<'py, PyAny>, kind: &str) -> PyResult<T> {
     value.extract().map_err(|_| PyTypeError::new_err(must_be(name, kind, value)))
+}
+
+fn list(name: &str, value: &Bound<PyAny>, kind: &str) -> PyResult<Vec<f64>> {
+    Ok(typed::<Vector>(name, value, kind)?.as_array().to_vec())
 }
 
 fn count<T: TryFrom<i128>>(name: &str, value: &Bound<PyAny>) -> PyResult<T> {

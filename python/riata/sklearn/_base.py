@@ -24,6 +24,12 @@ class Linear(BaseEstimator):
 
     _family: ClassVar[str] = "gaussian"
 
+    coef_: NDArray[Any]
+    # Each is one value, or one for each target.
+    intercept_: Any
+    dual_gap_: Any
+    n_iter_: Any
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
@@ -93,7 +99,9 @@ class CrossValidated(Linear):
         for_splitter = self._route(sample_weight, params)
         X, y = self._training_data(X, y)
         problem = make_problem(self._family, X, y, sample_weights(sample_weight, len(y)), vars(self))
-        search = Search(X, problem, check_cv(self.cv, y, classifier=is_classifier(self)).split(X, y, **for_splitter))
+        splitter = check_cv(self.cv, y, classifier=is_classifier(self))
+        # A splitter copies a sparse X into rows, so the default ones, which only count rows, are not shown it.
+        search = Search(X, problem, splitter.split(X if splitter is self.cv else y, y, **for_splitter))
         mixes = as_vector("l1_ratio", np.atleast_1d(getattr(self, "l1_ratio", 1.0))).tolist()
         if not mixes:
             raise ValueError("l1_ratio must have at least one value")

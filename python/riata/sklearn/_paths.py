@@ -77,7 +77,22 @@ def enet_path(
     return (*result, [1] * len(path)) if return_n_iter else result
 
 
-def lasso_path(X: Any, y: Any, **parameters: Any) -> tuple[Any, ...]:
+def lasso_path(
+    X: Any,
+    y: Any,
+    *,
+    eps: float = 1e-3,
+    n_alphas: int | str = "deprecated",
+    alphas: Any = "warn",
+    precompute: Any = "auto",
+    Xy: Any = None,
+    copy_X: bool = True,
+    coef_init: Any = None,
+    verbose: bool | int = False,
+    return_n_iter: bool = False,
+    positive: bool = False,
+    **params: Any,
+) -> tuple[Any, ...]:
     """The lasso's path without an intercept: `enet_path` with an `l1_ratio` of 1, and otherwise the same parameters.
 
     Examples
@@ -85,7 +100,22 @@ def lasso_path(X: Any, y: Any, **parameters: Any) -> tuple[Any, ...]:
     >>> lasso_path([[1], [-1]], [3, -3], alphas=[1, 2])[1]
     array([[1., 2.]])
     """
-    return enet_path(X, y, l1_ratio=1.0, **parameters)
+    return enet_path(
+        X,
+        y,
+        l1_ratio=1.0,
+        eps=eps,
+        n_alphas=n_alphas,
+        alphas=alphas,
+        precompute=precompute,
+        Xy=Xy,
+        copy_X=copy_X,
+        coef_init=coef_init,
+        verbose=verbose,
+        return_n_iter=return_n_iter,
+        positive=positive,
+        **params,
+    )
 
 
 def _alphas(alphas: Any, n_alphas: int | str) -> Any:

@@ -62,8 +62,8 @@ class RegressorCV(RegressorMixin, CrossValidated):
         return self._linear_predictor(X)
 
     def _training_data(self, X: Any, y: Any) -> tuple[Any, NDArray[Any]]:
-        if len(shape := getattr(y, "shape", ())) == 2 and shape[1] > 1:
-            raise ValueError(f"For multi-task outputs, use MultiTask{type(self).__name__}")
+        if getattr(y, "ndim", 1) == 2 and y.shape[1] > 1:
+            raise ValueError(f"For multi-task outputs, use scikit-learn's MultiTask{type(self).__name__}")
         return training_data(self, X, y, multi_output=False, y_numeric=True)
 
 
@@ -85,7 +85,7 @@ class LassoCV(RegressorCV):
     >>> from sklearn.datasets import load_diabetes
     >>> model = LassoCV(select="1se").fit(*load_diabetes(return_X_y=True))
     >>> int((model.coef_ != 0).sum())
-    4
+    6
     """
 
     path = staticmethod(lasso_path)

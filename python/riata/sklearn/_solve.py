@@ -109,4 +109,5 @@ def absolute_gaps(problem: Problem, path: Path) -> Vector:
     if options["penalty_factors"] is not None:
         penalties *= np.broadcast_to(options["penalty_factors"], len(path.scales))[columns]
     running = np.concatenate(([0.0], penalties.cumsum()))
-    return path.gap * (0.5 * path.deviance + path.lambdas * (running[starts[1:]] - running[starts[:-1]]))
+    objectives: Vector = 0.5 * path.deviance + path.lambdas * (running[starts[1:]] - running[starts[:-1]])
+    return path.gap * objectives
