@@ -75,7 +75,7 @@ pub struct GridArgs {
     /// Fit this lambda, and choose none
     #[arg(long, value_name = "X", allow_hyphen_values = true)]
     lambda: Option<f64>,
-    /// What lambda multiplies against: RSS/2n (as in scikit-learn and glmnet), RSS/2 or RSS/n
+    /// The loss that lambda is weighed against: RSS/2n (as in scikit-learn and glmnet), RSS/2 or RSS/n
     #[arg(long, value_parser = choice::<Convention>(), default_value_t = Options::default().convention)]
     convention: Convention,
     /// These lambdas, separated by commas, in place of the automatic grid

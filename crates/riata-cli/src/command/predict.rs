@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 
 use riata_analysis::{Model, PredictOptions, Predictions, write_atomically};
-use riata_table::{Surprise, Table};
+use riata_table::{Surprise, SurpriseKind, Table};
 
 use super::{check_output, open};
 use crate::args::{PredictArgs, column_names};
@@ -29,6 +29,9 @@ pub fn predict(args: &PredictArgs) -> Outcome {
     };
     drop(table);
     surprises.iter().for_each(|surprise| console.tell("warning", &surprise.to_string()));
+    if surprises.iter().any(|surprise| surprise.kind != SurpriseKind::FarOutside) {
+        console.tell("note", "a missing number counts as its column's mean, and an unknown level as 0 in every term");
+    }
     Ok(())
 }
 

@@ -63,6 +63,11 @@ fn cross_validation(report: &FitReport, cv: &CrossValidation, candidates: &[Cand
     };
     let decimals = |value: Option<f64>| value.map(|value| format!("{value:.3}")).unwrap_or_default();
     let share = |value: Option<f64>| value.map(|value| percent(value, 1)).unwrap_or_default();
+    let gain = match cv.metric {
+        Metric::Deviance if is_gaussian => "R²",
+        Metric::Deviance => "explained",
+        _ => "gain",
+    };
     let columns = vec![
         Column::left("", [rule(0), rule(1), baseline.to_owned()]),
         Column::numbers("lambda", 4, candidates.iter().map(|candidate| candidate.lambda)),
@@ -78,7 +83,7 @@ fn cross_validation(report: &FitReport, cv: &CrossValidation, candidates: &[Cand
         ),
         Column::right("AUC", measure(Metric::Auc, |candidate| candidate.auc).map(decimals)),
         Column::right("error rate", measure(Metric::Error, |candidate| candidate.error_rate).map(share)),
-        Column::right(if metric == "RMSE" { "R²" } else { "gain" }, candidates.iter().map(|c| share(c.improvement))),
+        Column::right(gain, candidates.iter().map(|c| share(c.improvement))),
     ];
 
     let loss = match cv.metric {
@@ -88,7 +93,8 @@ fn cross_validation(report: &FitReport, cv: &CrossValidation, candidates: &[Cand
         Metric::Auc => "misranking (1 - AUC)",
         Metric::Error => "misclassification",
     };
-    let verdict = match candidates[chosen].improvement.filter(|&gain| gain >= 0.005) {
+    // The folds of an empty model can keep a term, and gain a little by it.
+    let verdict = match candidates[chosen].improvement.filter(|&gain| gain >= 0.005 && candidates[chosen].terms > 0) {
         Some(gain) => format!("{} less {loss} than {baseline}", percent(gain, 0)),
         None => format!("no better than {baseline}"),
     };

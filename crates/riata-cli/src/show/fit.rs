@@ -1,7 +1,7 @@
 //! The report on one model.
 
 use riata::{Convention, Family};
-use riata_analysis::{FitReport, KeptTerm};
+use riata_analysis::{FitReport, KeptTerm, Model};
 use riata_table::counted;
 
 use super::table::{Column, render};
@@ -35,18 +35,13 @@ fn terms(report: &FitReport, all: bool) -> String {
         let halves = (2.0 * BAR_WIDTH * (term.effect / kept[0].effect).abs()).round().max(1.0) as usize;
         "━".repeat(halves / 2) + &"╸".repeat(halves % 2)
     };
-    let ratio = match model.core.family {
-        Family::Gaussian => model.log_target.then_some("factor"),
-        Family::Binomial => Some("odds ratio"),
-        Family::Poisson => Some("rate ratio"),
-    };
     let intercept = report.options.fit_intercept.then_some(model.core.intercept);
     let names = shown.iter().map(|term| label(&model.term_name(term.index)));
     let mut columns = vec![
         Column::left("term", names.chain(intercept.map(|_| "(intercept)".to_owned()))),
         Column::numbers("coefficient", 5, shown.iter().map(|term| term.coefficient).chain(intercept)),
     ];
-    columns.extend(ratio.map(|name| Column::numbers(name, 5, shown.iter().map(|term| term.coefficient.exp()))));
+    columns.extend(multipliers(model, shown));
     if let Some(stability) = &report.stability {
         columns.push(Column::right("selected", shown.iter().map(|term| percent(stability.frequency[term.index], 0))));
     }
@@ -62,6 +57,19 @@ fn terms(report: &FitReport, all: bool) -> String {
         text += &format!("  ... and {} smaller terms (--all lists them)\n", kept.len() - shown.len());
     }
     text
+}
+
+/// Where coefficients are on a log scale, what one unit of each term does on the scale that people think in.
+fn multipliers(model: &Model, terms: &[KeptTerm]) -> Option<Column> {
+    let ratios = |header| Column::numbers(header, 5, terms.iter().map(|term| term.coefficient.exp()));
+    let change = |term: &KeptTerm| {
+        format!("{}{}%", if term.coefficient > 0.0 { "+" } else { "" }, number(100.0 * term.coefficient.exp_m1(), 3))
+    };
+    match model.core.family {
+        Family::Gaussian => model.log_target.then(|| Column::right("per unit", terms.iter().map(change))),
+        Family::Binomial => Some(ratios("odds ratio")),
+        Family::Poisson => Some(ratios("rate ratio")),
+    }
 }
 
 fn certificate(report: &FitReport) -> String {

@@ -2,7 +2,6 @@
 
 use riata::{Stability, StandIn, StandIns};
 use riata_analysis::FitReport;
-use riata_table::counted;
 
 use super::table::{Column, render};
 use super::text::{label, number, paragraph, percent, some_of};
@@ -23,7 +22,11 @@ pub fn section(report: &FitReport, stability: &Stability, all: bool) -> String {
         "Stability: each of {} half-samples selected only the first {} to enter, so a weaker term can be real and yet \
          seldom selected.",
         2 * stability.pairs,
-        counted(stability.terms_per_sample as u64, "term"),
+        if stability.terms_per_sample == 1 {
+            "term".to_owned()
+        } else {
+            format!("{} terms", stability.terms_per_sample)
+        },
     ));
     text += &paragraph(&format!("Stable, in at least {} of them: {stable}.", percent(stability.cutoff, 0)));
     text += &paragraph(&format!(
