@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 Vector: TypeAlias = NDArray[np.float64]
 MatrixLike: TypeAlias = "ArrayLike | sparray[Any, Any] | spmatrix[Any]"
 
+_NOT_A_NUMBER = (TypeError, ValueError, OverflowError)
+
 
 class Sparse(NamedTuple):
     """Compressed rows or columns."""
@@ -69,8 +71,18 @@ def as_floats(name: str, value: Any, *, allow_single: bool = False) -> NDArray[A
         return array
     try:
         return array.astype(dtype)
-    except (TypeError, ValueError, OverflowError) as error:
-        raise TypeError(f"{name} must hold real numbers: {error}") from None
+    except _NOT_A_NUMBER as error:
+        raise TypeError(f"{name} must hold real numbers{_first_other(array)}: {error}") from None
+
+
+def _first_other(objects: NDArray[Any]) -> str:
+    for place, value in np.ndenumerate(objects):
+        try:
+            float(value)
+        except _NOT_A_NUMBER:
+            where = ", ".join(f"{axis} {at}" for axis, at in zip(("row", "column"), place, strict=False))
+            return f", but has {value!r} at {where}" if where else ""
+    return ""
 
 
 def as_matrix(X: Any) -> Matrix:
@@ -102,20 +114,21 @@ def as_vector(name: str, value: Any) -> Vector:
 def as_present(name: str, value: Any) -> NDArray[Any]:
     """A column of labels of any type, none of which is missing."""
     labels = as_column(name, as_array(name, value))
-    if labels.dtype.kind in "fmMO":
-        # NaN is not equal to itself, and pandas' NA does not say whether it is.
-        missing = (
-            [label is None or (label == label) not in _TRUE for label in labels]
-            if labels.dtype == object
-            else labels != labels
-        )
-        if np.any(missing):
-            raise ValueError(f"{name}, row {np.argmax(missing)}: the value is missing: replace it or leave the row out")
+    # Among text, NumPy would turn a list's NaN into the label "nan".
+    if labels.dtype == object or (labels.dtype.kind == "U" and not isinstance(value, np.ndarray)):
+        missing = np.array([_is_missing(label) for label in np.asarray(value, dtype=object).flat])
+    else:
+        missing = labels != labels
+    if missing.any():
+        raise ValueError(f"{name}, row {missing.argmax()}: the value is missing: replace it or leave the row out")
     return labels
 
 
-# A set, as looking in a tuple would ask for the truth of NA.
-_TRUE = {True}
+def _is_missing(label: Any) -> bool:
+    try:
+        return label is None or bool(label != label)
+    except TypeError:  # pandas' NA does not say whether it equals itself.
+        return True
 
 
 def distinct(name: str, labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:

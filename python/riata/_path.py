@@ -73,7 +73,9 @@ class Path(Reported):
         return len(self.lambdas)
 
     def __getitem__(self, index: int) -> Model:
-        index = range(len(self))[operator.index(index)]
+        if not -len(self) <= operator.index(index) < len(self):
+            raise IndexError(f"the path has {len(self)} models, and none at position {index}")
+        index %= len(self)
         values, columns, starts = self._terms
         coef, terms = np.zeros(self._schema.n_features), slice(starts[index], starts[index + 1])
         coef[columns[terms]] = values[terms]

@@ -28,7 +28,13 @@ def plot_path(path: Path, ax: Axes | None) -> Axes:
     ax.plot(path.lambdas[order], effects[:, NAMED_TERMS:], color="lightgray", linewidth=0.7)
     named = ax.plot(path.lambdas[order], effects[:, :NAMED_TERMS])
     if len(columns):
-        ax.legend(named, [_literal(path._schema.name(at)) for at in columns[:NAMED_TERMS]], fontsize="small")
+        ax.legend(
+            named,
+            [_literal(path._schema.name(at)) for at in columns[:NAMED_TERMS]],
+            fontsize="small",
+            loc="lower left",
+            ncols=2,
+        )
     ax.set_ylabel("standardised coefficient")
     return ax
 

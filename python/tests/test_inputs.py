@@ -88,6 +88,8 @@ BAD_CALLS = [
     ({"X": [[1, 2], [3]]}, ValueError, "X is not a rectangular array"),
     ({"X": SMALL_X * 1j}, TypeError, "X must hold real numbers"),
     ({"X": SMALL_X.astype(str)}, TypeError, "X must hold real numbers"),
+    ({"X": pd.DataFrame({"a": SMALL_Y, "b": list("uvwxyz")})}, TypeError, "has 'u' at row 0, column 1"),
+    ({"y": ["a", np.nan] * 3, "family": "binomial"}, ValueError, "y, row 1: the value is missing"),
     ({"X": SMALL_X[:0], "y": []}, ValueError, "X has no rows"),
     ({"X": SMALL_X[:, :0]}, ValueError, "X has no columns"),
     ({"y": SMALL_Y[:5]}, ValueError, "y has 5 values for 6 rows"),

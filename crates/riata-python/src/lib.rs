@@ -3,6 +3,7 @@
 //! `python/riata/_core.pyi` gives the types of what goes in and out. NumPy is loaded on first use, not on import.
 
 mod calls;
+mod command;
 mod input;
 mod options;
 mod output;
@@ -13,6 +14,8 @@ mod predict;
 mod _core {
     #[pymodule_export]
     use crate::calls::{cv, explain, fit, path, stability};
+    #[pymodule_export]
+    use crate::command::run_command;
     #[pymodule_export]
     use crate::predict::{held_out, held_out_loss, linear_predictor, mean, soft_threshold};
 

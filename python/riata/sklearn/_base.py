@@ -103,8 +103,6 @@ class CrossValidated(Linear):
         # A splitter copies a sparse X into rows, so the default ones, which only count rows, are not shown it.
         search = Search(X, problem, splitter.split(X if splitter is self.cv else y, y, **for_splitter))
         mixes = as_vector("l1_ratio", np.atleast_1d(getattr(self, "l1_ratio", 1.0))).tolist()
-        if not mixes:
-            raise ValueError("l1_ratio must have at least one value")
         try:
             paths, losses = zip(*(search.losses(mix, self.alphas, self.eps) for mix in mixes), strict=True)
         except ValueError:
@@ -116,7 +114,7 @@ class CrossValidated(Linear):
         self.alpha_ = paths[best].lambdas[at]
         several_grids = len(mixes) > 1 and is_integer(self.alphas)
         self.alphas_ = np.array([path.lambdas for path in paths]) if several_grids else paths[0].lambdas
-        setattr(self, self._losses_attribute, np.squeeze(losses).astype(X.dtype))
+        setattr(self, self._losses_attribute, np.squeeze(losses).astype(np.result_type(X.dtype, y.dtype)))
         if hasattr(self, "l1_ratio"):
             self.l1_ratio_ = np.float64(mixes[best])
         return self

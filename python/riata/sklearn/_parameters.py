@@ -1,6 +1,6 @@
 """The values that scikit-learn allows for each parameter. Its own machinery for this is private, and slow."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sized
 from math import inf
 from typing import Any, TypeAlias
 
@@ -22,7 +22,7 @@ def _is_real(value: object) -> bool:
 
 
 def _is_array(value: object) -> bool:
-    return hasattr(value, "__len__") and not isinstance(value, str | Mapping)
+    return isinstance(value, Sized) and not isinstance(value, str | Mapping) and len(value) > 0
 
 
 def _among(*words: str) -> Callable[[Any], bool]:
@@ -36,7 +36,7 @@ def _either(*rules: Rule) -> Rule:
 
 _FLAG: Rule = ("an instance of 'bool'", lambda value: isinstance(value, (bool, np.bool_)))
 _NONE: Rule = ("None", lambda value: value is None)
-_ARRAY: Rule = ("an array-like", _is_array)
+_ARRAY: Rule = ("an array-like that is not empty", _is_array)
 _COUNT: Rule = ("an int in the range [1, inf)", lambda value: is_integer(value) and value >= 1)
 _SIZE: Rule = ("a float in the range [0.0, inf)", lambda value: _is_real(value) and 0 <= value < inf)
 _SHARE: Rule = ("a float in the range [0.0, 1.0]", lambda value: _is_real(value) and 0 <= value <= 1)

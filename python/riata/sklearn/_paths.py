@@ -66,6 +66,8 @@ def enet_path(
     weights = sample_weights(params.get("sample_weight"), X.shape[0])
     check_gram(precompute, X, weights, fit_intercept=False)
     start = None if coef_init is None else Start("gaussian", as_vector("coef_init", np.ravel(coef_init)))
+    if start is not None and len(start.coef) != X.shape[1]:
+        raise ValueError(f"coef_init has {len(start.coef)} values for {X.shape[1]} columns")
     problem = make_problem("gaussian", X, y, weights, parameters)
     try:
         path = on_grid(partial(solve_path, start=start), problem, l1_ratio, parameters["alphas"], eps)

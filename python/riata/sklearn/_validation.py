@@ -27,7 +27,7 @@ def training_data(estimator: Any, X: Any, y: Any, *, multi_output: bool, y_numer
         vars(estimator).pop("feature_names_in_", None)
         return X, y
     X, y = validate_data(estimator, X, y, multi_output=multi_output, y_numeric=y_numeric, **CHECKS)
-    return X, check_array(y, dtype=np.float64, ensure_2d=False, input_name="y") if y_numeric else y
+    return X, check_array(y, dtype=CHECKS["dtype"], ensure_2d=False, input_name="y") if y_numeric else y
 
 
 def _finite(y: NDArray[Any]) -> bool:
