@@ -176,6 +176,7 @@ impl Analysis {
     fn warnings(&self, fit: &Fit) -> Result<Vec<Note>> {
         let mut warnings = diagnose::copies_of_target(&self.encoder, &self.design, &kept_terms(fit));
         if let Some(cv) = fit.cv() {
+            warnings.extend(diagnose::short_grid(cv, &self.options));
             let chosen = if fit.model.lambda == cv.lambda_1se() { cv.index_1se } else { cv.index_min };
             let linear = self.with_data(|data| cv.held_out(data, chosen))?;
             warnings.extend(diagnose::dominant_rows(&self.design, &fit.model, &linear, self.names()));

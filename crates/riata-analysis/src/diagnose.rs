@@ -1,6 +1,6 @@
-//! Signs in the rows that a model is not what its user thinks it is.
+//! Signs that a model is not what its user thinks it is.
 
-use riata::Family;
+use riata::{CrossValidation, Family, Options};
 use riata_table::{Design, Encoder, quote};
 
 use crate::labels::Names;
@@ -25,6 +25,22 @@ pub(crate) fn two_values(encoder: &Encoder, family: Family, y: &[f64]) -> Option
         Note::warning(Some(encoder.target()), |spelling| {
             let (target, binomial) = (quote(encoder.target()), spelling.option("family=binomial"));
             format!("{target} has only two values. For a yes/no outcome, give {binomial}.")
+        })
+    })
+}
+
+/// A grid that the user cut short, where the held-out loss was still falling by more than its standard error.
+pub(crate) fn short_grid(cv: &CrossValidation, options: &Options) -> Option<Note> {
+    let (lambdas, best) = (cv.path.lambdas(), cv.lambda_1se());
+    let is_last = best > 0.0 && lambdas.len() > 1 && lambdas.iter().all(|&lambda| lambda >= best);
+    let limit = match options {
+        Options { lambdas: Some(_), .. } => "lambdas",
+        Options { min_ratio: Some(_), max_terms: None, .. } => "min_ratio",
+        _ => return None,
+    };
+    is_last.then(|| {
+        Note::warning(None, |spelling| {
+            format!("the best lambda is the smallest that was tried. Go lower with {}.", spelling.option(limit))
         })
     })
 }

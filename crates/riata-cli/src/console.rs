@@ -73,16 +73,15 @@ impl Console {
         if self.quiet || self.started.elapsed() < PATIENCE {
             return ControlFlow::Continue(());
         }
-        if self.bar.is_hidden() {
-            // This stays hidden unless standard error is a terminal.
-            self.bar.set_draw_target(ProgressDrawTarget::stderr());
-        }
         if self.bar.message() != label || done < self.bar.position() {
             let style = ProgressStyle::with_template(&format!("{{msg}} [{{bar:30}}] {amount}, {{eta}} left"));
             self.bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> "));
-            self.bar.set_length(total);
-            self.bar.reset();
             self.bar.set_message(label.to_owned());
+            self.bar.reset();
+        }
+        if self.bar.is_hidden() {
+            // This stays hidden unless standard error is a terminal.
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
         }
         self.bar.update(|state| {
             state.set_len(total);

@@ -97,6 +97,13 @@ fn a_wild_row_and_a_copy_of_the_target_are_named() {
 }
 
 #[test]
+fn a_grid_that_ends_too_soon_is_pointed_out() {
+    let warnings = |grid: &str| Folder::new().run(&format!("fit {HOUSES} {grid}")).ok().stderr;
+    assert_has(&warnings("--lambdas 0.05,0.1"), &["smallest that was tried", "--lambdas"]);
+    assert!(!warnings("--min-ratio 0.001").contains("warning"));
+}
+
+#[test]
 fn options_reach_levels_and_names_with_commas() {
     let folder = Folder::with("\"size, m2\",town,y\n1,Bern,3\n2,Chur,15\n3,Oslo,7\n4,Chur,19\n");
     let fit = folder.json("fit data.csv --target y --lambda 99 --lower 'size, m2=1,town=Oslo=2'");
