@@ -49,7 +49,7 @@ impl Stops {
         let mut marked = vec![fit.model.lambda, last];
         marked.extend(cv.iter().flat_map(|cv| [cv.lambda_min(), cv.lambda_1se()]));
         let stays = |(at, model): &(usize, Model)| {
-            at % solved.div_ceil(MAX_STOPS) == 0 || marked.iter().any(|&mark| same(mark, model.lambda))
+            at * MAX_STOPS % solved < MAX_STOPS || marked.iter().any(|&mark| same(mark, model.lambda))
         };
         let models: Vec<Model> = models.into_iter().enumerate().filter(stays).map(|(_, model)| model).collect();
         Ok(Self { chosen: position(&models, fit.model.lambda).unwrap_or(0), models, solved, cv, aside })

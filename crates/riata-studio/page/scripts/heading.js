@@ -19,7 +19,7 @@ function facts() {
     count(report.rows, "row"),
     count(report.columns, "candidate term"),
     LOSSES[report.family],
-    (tried || (l1Ratio > 0 && l1Ratio < 1)) && `l1 ratio ${number(l1Ratio)}${tried}`,
+    (tried || (l1Ratio > 0 && l1Ratio < 1)) && `L1\u00a0ratio\u00a0${number(l1Ratio)}${tried}`,
     report.relax && "refitted without shrinkage",
     RULES[report.select] ?? "λ given",
     report.convention !== "half-mse" && `λ in the ${report.convention} convention`,

@@ -52,7 +52,7 @@ function describe(panel, { data, pointIndex, y }) {
 function addPanel(panel) {
   const name = penaltyName(panel.l1Ratio);
   const caption = element("figcaption", "", bold(name));
-  if (panel.l1Ratio % 1 !== 0) caption.append(element("span", "", `l1 ratio ${number(panel.l1Ratio)}`));
+  if (panel.l1Ratio % 1 !== 0) caption.append(element("span", "", `L1 ratio ${number(panel.l1Ratio)}`));
   if (panel.l1Ratio === report.l1Ratio) caption.append(element("span", "own", "your model"));
   if (isMagnified(panel)) caption.append(element("span", "", "on a magnified axis"));
   const kept = caption.appendChild(element("span", "count"));

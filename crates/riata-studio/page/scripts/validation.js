@@ -25,7 +25,7 @@ function figure() {
     arrowwidth: 1,
     arrowcolor: themed("muted"),
     standoff: 6,
-    ax: 26,
+    ax: stop > 0.75 * report.stops.length ? -26 : 26,
     ay,
     font: { color: themed("ink"), size: 12 },
     bgcolor: themed("card"),
