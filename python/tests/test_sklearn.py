@@ -9,7 +9,7 @@ import sklearn
 from numpy.testing import assert_allclose, assert_array_equal
 from problems import assert_optimal, simulate
 from scipy import sparse
-from sklearn import linear_model, model_selection
+from sklearn import linear_model, metrics, model_selection
 from sklearn.feature_selection import SelectFromModel
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -110,6 +110,18 @@ def test_extra_parameters():
     model.fit(pd.DataFrame(X, columns=["a", "b", "c"]), y)
     factors, bounds = X.std(axis=0) * [1, 1, 0], (-0.2, [0.3, np.inf, np.inf])
     assert_optimal(X, y, model.coef_, model.intercept_, 0.1, factors=factors, bounds=bounds)
+
+
+@pytest.mark.parametrize("standardize", [False, True])
+def test_the_gap_is_in_the_units_of_the_objective(standardize):
+    X, y = simulate("poisson")
+    shared = {"l1_ratio": 0.5, "tol": 0.01, "standardize": standardize}
+    model = ours.PoissonLasso(alpha=0.1, **shared).fit(X, y)
+    relative = riata.fit(X, y, family="poisson", lam=0.1, **shared).gap
+    sizes = np.abs(model.coef_) * (X.std(axis=0) if standardize else 1)
+    objective = metrics.mean_poisson_deviance(y, model.predict(X)) / 2 + 0.1 * np.sum(sizes / 2 + sizes**2 / 4)
+    assert model.dual_gap_ > 0
+    assert_allclose(model.dual_gap_, relative * objective)
 
 
 def test_the_one_standard_error_rule():

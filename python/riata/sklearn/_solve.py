@@ -97,6 +97,8 @@ def on_grid(solve: Callable[..., Solved], problem: Problem, l1_ratio: float, alp
 
 def absolute_gaps(problem: Problem, path: Path) -> Vector:
     """Each model's duality gap in the units of the objective, as scikit-learn gives it."""
+    if not path.gap.any():  # Small problems are mostly solved exactly, and in less time than the rest of this takes.
+        return path.gap
     (values, columns, starts), options = path._terms, problem.options
     ridge = 0.5 * (1 - path.l1_ratio)
     if options["standardize"]:
