@@ -1,7 +1,9 @@
 //! Puts the page's files, the chart library and the numbers into one document.
 
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::{Serializer, Value, json};
 
+use crate::number::Shortest;
 use crate::report::Report;
 
 const TEMPLATE: &str = include_str!("../page/index.html");
@@ -25,10 +27,7 @@ pub(crate) fn document(report: &Report) -> String {
     let parts = [
         ("<!-- styles -->", format!("<style>\n{styles}</style>")),
         ("<!-- modules -->", format!(r#"<script type="importmap">{}</script>"#, embed(&import_map()))),
-        (
-            "<!-- report -->",
-            format!(r#"<script type="application/json" id="report">{}</script>"#, embed(&json!(report))),
-        ),
+        ("<!-- report -->", format!(r#"<script type="application/json" id="report">{}</script>"#, embed(report))),
         ("<!-- plotly -->", format!("<!--\n{PLOTLY_LICENCE}-->\n<script>{PLOTLY}</script>")),
     ];
     // One pass over the template, so that nothing that was put in is ever taken for a marker.
@@ -50,6 +49,9 @@ fn import_map() -> Value {
 }
 
 /// JSON that cannot end its script element, whatever its strings hold.
-fn embed(value: &Value) -> String {
-    value.to_string().replace('<', "\\u003c")
+fn embed(value: &impl Serialize) -> String {
+    let mut json = Vec::new();
+    let written = value.serialize(&mut Serializer::with_formatter(&mut json, Shortest));
+    written.expect("plain data can always be written to memory");
+    String::from_utf8_lossy(&json).replace('<', "\\u003c")
 }

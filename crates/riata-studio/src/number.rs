@@ -1,5 +1,7 @@
 //! Numbers with no more digits than the page can show, which keeps it small.
 
+use std::io;
+
 use serde::Serialize;
 
 const DIGITS: i32 = 6;
@@ -29,6 +31,16 @@ impl FromIterator<f64> for Series {
             values.truncate(1);
         }
         Self(values)
+    }
+}
+
+/// Writes each number of a JSON document in its shortest form, so that the page's size does not depend on units.
+pub(crate) struct Shortest;
+
+impl serde_json::ser::Formatter for Shortest {
+    fn write_f64<W: ?Sized + io::Write>(&mut self, writer: &mut W, value: f64) -> io::Result<()> {
+        let shorter = std::cmp::min_by_key(format!("{value}"), format!("{value:e}"), String::len);
+        writer.write_all(shorter.as_bytes())
     }
 }
 

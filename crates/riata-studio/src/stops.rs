@@ -5,7 +5,7 @@ use riata::{CrossValidation, Fit, Model, Options, Result};
 use crate::runner::{Runner, Stage};
 
 /// A longer path is thinned to about this many.
-const MAX_STOPS: usize = 150;
+const MAX_STOPS: usize = 120;
 
 pub(crate) struct Stops {
     /// From the largest lambda down.

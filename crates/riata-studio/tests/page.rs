@@ -82,7 +82,7 @@ fn it_opens_at_the_model_that_fit_gives() {
         assert!(opening(&report)["callEnding"].as_str().unwrap().ends_with(&format!(", lam={:?})", model.lambda)));
         assert_eq!(opening(&report)["loss"].is_array(), model.lambda > 0.0);
         let stops = list(&report["stops"]);
-        assert!(stops.len() < 160 && stops.is_sorted_by(|a, b| a["lambda"].as_f64() > b["lambda"].as_f64()));
+        assert!(stops.len() < 130 && stops.is_sorted_by(|a, b| a["lambda"].as_f64() > b["lambda"].as_f64()));
     }
 }
 
@@ -96,6 +96,17 @@ fn a_large_table_gives_a_small_page_with_the_terms_that_matter() {
         for real in columns - 3..columns {
             assert!(list(&report["terms"])[..3].iter().any(|term| term["name"] == format!("x{real}")));
         }
+    }
+}
+
+#[test]
+fn the_fullest_page_is_under_8_mb_in_any_units() {
+    let options = Options { l1_ratio: 0.01, relax: true, n_lambdas: 130, folds: 2, pairs: 1, ..Default::default() };
+    for unit in [1e-12, 1e14] {
+        let mut table = Table::new(500, 200);
+        table.y.iter_mut().for_each(|y| *y *= unit);
+        let size = table.render(&options).0.html.len();
+        assert!(size < 8_000_000, "{size} bytes");
     }
 }
 

@@ -4,7 +4,7 @@ import { element, find } from "studio/dom.js";
 import { darkness, themed } from "studio/palette.js";
 
 /** Fixed, so that the lambda cursor can be laid over a plot without redrawing it. */
-export const MARGIN = { l: 58, r: 12, t: 10, b: 42 };
+export const MARGIN = { l: 64, r: 12, t: 10, b: 42 };
 
 /** A plot that is out of view waits for the slider to rest this long. */
 const REST_MILLISECONDS = 200;
@@ -19,6 +19,7 @@ function axis({ title, ...rest }) {
     zerolinecolor: themed("faint"),
     ticklabelstandoff: 4,
     tickangle: 0,
+    minexponent: 5,
     nticks: 7,
     ...rest,
   };

@@ -17,8 +17,11 @@ export function themed(name) {
 
 export const colourOf = (term) => (term < COLOURED_TERMS ? `series-${term}` : "faint");
 
+/** Each of the later colours looks like an earlier one to some colour-blind people, so their lines are dashed. */
+export const isDashed = (term) => term >= COLOURED_TERMS / 2 && term < COLOURED_TERMS;
+
 /** An element whose --colour is this term's. */
-export function swatch(term, className = "dot") {
+export function swatch(term, className = isDashed(term) ? "swatch dashed" : "swatch") {
   const made = element("i", className);
   made.style.setProperty("--colour", `var(--${colourOf(term)})`);
   return made;

@@ -4,7 +4,7 @@ import { chart, rangeOf } from "studio/chart.js";
 import { bold, button, element, fill, find, isolated } from "studio/dom.js";
 import { count, number, whole } from "studio/format.js";
 import { addCursor, lambdaAxis, places } from "studio/lambda-axis.js";
-import { COLOURED_TERMS, colourOf, swatch, themed } from "studio/palette.js";
+import { COLOURED_TERMS, colourOf, isDashed, swatch, themed } from "studio/palette.js";
 import { entryOf, penaltyName, report, valueAt } from "studio/report.js";
 import { pick, state, watch } from "studio/state.js";
 
@@ -23,7 +23,8 @@ function line(panel, term) {
   const color = themed(selected && !coloured ? "ink" : colourOf(term));
   // Only from where it leaves zero, or the pointer could not tell apart the lines that lie on the axis.
   const y = panel.kept.map((kept, stop) => (kept === null || stop < start ? null : valueAt(effects, stop)));
-  const path = { x: places, y, meta: term, hoverinfo: "none", line: { color, width: selected ? 3.5 : 1 + coloured } };
+  const stroke = { color, width: selected ? 3.5 : 1 + coloured, dash: isDashed(term) ? "7px,3px" : "solid" };
+  const path = { x: places, y, meta: term, hoverinfo: "none", line: stroke };
   if (places.length === 1) return [{ ...path, mode: "markers", marker: { color } }];
   const dot = { x: [places[start]], y: [0], mode: "markers", marker: { color, size: coloured || selected ? 7 : 4 } };
   return start < 0 || y[start] === null ? [path] : [path, dot];
@@ -78,7 +79,12 @@ function addLegend() {
     watch(["term"], () => key.setAttribute("aria-pressed", state.term === term));
   }
   if (lineCount > COLOURED_TERMS) {
-    legend.append(element("span", "", swatch(lineCount), `${lineCount - COLOURED_TERMS} more: point at a line`));
+    const picked = legend.appendChild(element("span", "picked"));
+    watch(["term"], () => {
+      picked.hidden = state.term < COLOURED_TERMS || state.term >= lineCount;
+      picked.replaceChildren(element("i", "swatch"), isolated(report.terms[state.term].name));
+    });
+    legend.append(element("span", "", swatch(lineCount), "Others: point at a line"));
   }
 }
 
