@@ -40,6 +40,9 @@ pub(crate) fn explain(
     if let Some(&column) = columns.iter().find(|&&column| column >= study.columns) {
         return Err(Error::Column { column, problem: "does not exist".to_owned() });
     }
+    if !problem.is_quadratic() {
+        study.observations("explain")?;
+    }
     let few = problem.is_quadratic() && study.columns <= ORTHOGONAL_COLUMNS;
     let orthogonal = few && textbook::require_orthogonal(problem).is_ok();
     let one = |model: &Model| {
@@ -71,7 +74,7 @@ pub(crate) fn explain(
 /// The loss's first and second derivative along each column, with the intercept following.
 fn slopes(problem: &Problem, point: &Point) -> Result<(Vec<f64>, Vec<f64>)> {
     let Some(rows) = problem.rows().filter(|_| !problem.is_quadratic()) else {
-        return Ok((Anchor::at(problem, point).gradient.into_owned(), problem.profile.variance.clone()));
+        return Ok((Anchor::at(problem, point)?.gradient.into_owned(), problem.profile.variance.clone()));
     };
     let residual = problem.by_row(rows, point, Output::Residual).0;
     let mut shares = problem.by_row(rows, point, Output::Curvature).0;

@@ -7,7 +7,7 @@ use bytemuck::cast_slice_mut;
 
 use crate::error::{Error, Result};
 use crate::numeric::elementary::{exp, ln_1p};
-use crate::numeric::simd::{Octet, Pack, larger, smaller, vectorized};
+use crate::numeric::simd::{Extended, Octet, Pack, larger, smaller, vectorized};
 use crate::options::Family;
 
 /// Values that go through the link function at a time.
@@ -22,47 +22,83 @@ impl Family {
             Self::Poisson => linear.exp(),
         }
     }
-}
 
-/// What one row adds to the loss and its derivatives.
-struct Row {
-    residual: f64,
-    /// Half the deviance.
-    loss: f64,
-    /// The variance function, which is the loss's second derivative.
-    curvature: f64,
-    /// See [`Totals::chi_square`].
-    chi_square: f64,
-}
-
-#[inline(always)]
-fn gaussian(y: f64, _: f64, linear: f64) -> Row {
-    let residual = y - linear;
-    let loss = 0.5 * residual * residual;
-    Row { residual, loss, curvature: 1.0, chi_square: loss }
-}
-
-#[inline(always)]
-fn binomial(y: f64, _: f64, linear: f64) -> Row {
-    let sign = 2.0 * y - 1.0;
-    let margin = sign * linear;
-    let odds = exp(-margin.abs());
-    let likelier = 1.0 / (1.0 + odds);
-    let (miss, chi_square) = if margin >= 0.0 { (odds * likelier, odds) } else { (likelier, 1.0 / odds) };
-    Row {
-        residual: sign * miss,
-        loss: larger(-margin, 0.0) + ln_1p(odds),
-        curvature: odds * likelier * likelier,
-        chi_square,
+    /// The linear predictor that has this mean, which must be one that a model can reach.
+    pub(crate) fn link(self, mean: f64) -> Result<f64> {
+        match self {
+            Self::Gaussian => Ok(mean),
+            Self::Poisson if mean > 0.0 => Ok(mean.ln()),
+            Self::Poisson => Err(Error::input("y", "has only counts of 0, so there is no rate to model")),
+            Self::Binomial if mean > 0.0 && mean < 1.0 - 1e-14 => Ok((mean / (1.0 - mean)).ln()),
+            Self::Binomial => Err(Error::input(
+                "y",
+                "has only one class among the rows with weight, and the binomial family needs two",
+            )),
+        }
     }
 }
 
-#[inline(always)]
-fn poisson(y: f64, log_y: f64, linear: f64) -> Row {
-    let mean = exp(linear);
-    let residual = y - mean;
-    let loss = larger(y * (log_y - linear) - residual, 0.0);
-    Row { residual, loss, curvature: mean, chi_square: smaller(residual * (residual / mean), 1e300) }
+type Column = [f64; BATCH];
+
+/// Some rows' values, spread over their lanes so that the costly loops run over plain arrays. Those loops are kept
+/// short, which lets the processor overlap their rounds.
+struct Batch {
+    len: usize,
+    y: Column,
+    log_y: Column,
+    linear: Column,
+    residual: Column,
+    /// Half the deviance.
+    loss: Column,
+    /// The variance function, which is the loss's second derivative.
+    curvature: Column,
+    /// See [`Totals::chi_square`].
+    chi_square: Column,
+}
+
+impl Batch {
+    #[inline(always)]
+    fn gaussian(&mut self) {
+        for i in 0..self.len.min(BATCH) {
+            self.residual[i] = self.y[i] - self.linear[i];
+            self.loss[i] = 0.5 * self.residual[i] * self.residual[i];
+            (self.curvature[i], self.chi_square[i]) = (1.0, self.loss[i]);
+        }
+    }
+
+    #[inline(always)]
+    fn binomial(&mut self, simd: impl Extended) {
+        let (rows, odds) = (0..self.len.min(BATCH), &mut self.log_y);
+        for i in rows.clone() {
+            odds[i] = exp(simd, -self.linear[i].abs());
+        }
+        for i in rows.clone() {
+            self.loss[i] = ln_1p(simd, odds[i]);
+        }
+        for i in rows {
+            let (odds, sign) = (odds[i], 2.0 * self.y[i] - 1.0);
+            let (margin, both) = (sign * self.linear[i], 1.0 / (odds * (1.0 + odds)));
+            let likelier = both * odds;
+            let (miss, chi_square) =
+                if margin >= 0.0 { (odds * likelier, odds) } else { (likelier, both * (1.0 + odds)) };
+            (self.residual[i], self.chi_square[i]) = (sign * miss, chi_square);
+            self.curvature[i] = odds * likelier * likelier;
+            self.loss[i] += larger(-margin, 0.0);
+        }
+    }
+
+    #[inline(always)]
+    fn poisson(&mut self, simd: impl Extended) {
+        for i in 0..self.len.min(BATCH) {
+            self.curvature[i] = exp(simd, self.linear[i]);
+        }
+        for i in 0..self.len.min(BATCH) {
+            let residual = self.y[i] - self.curvature[i];
+            self.residual[i] = residual;
+            self.loss[i] = larger(self.y[i] * (self.log_y[i] - self.linear[i]) - residual, 0.0);
+            self.chi_square[i] = smaller(residual * (residual / self.curvature[i]), 1e300);
+        }
+    }
 }
 
 /// Weighted sums over rows.
@@ -97,7 +133,6 @@ impl<P: Pack> Totals<P> {
 pub(crate) enum Output {
     Residual,
     Curvature,
-    Loss,
 }
 
 /// The outcome as the losses want it.
@@ -158,6 +193,24 @@ impl<'a> Outcome<'a> {
         Ok(outcome)
     }
 
+    /// Some of the rows, which may well have one class only. So a binomial outcome must be 0 or 1 already.
+    pub fn of_batch(family: Family, y: &'a [f64], offset: Option<&'a [f64]>) -> Result<Self> {
+        if family != Family::Binomial {
+            return Self::new(family, y, offset, &[], false);
+        }
+        if let Some(row) = y.iter().position(|&y| y != 0.0 && y != 1.0) {
+            return Err(Error::Row { name: "y", row, problem: format!("{} is not a class: use 0 and 1", y[row]) });
+        }
+        Ok(Self {
+            family,
+            y: y.into(),
+            origin: 0.0,
+            classes: None,
+            offset: offset.unwrap_or_default().into(),
+            log_y: Vec::new(),
+        })
+    }
+
     /// The outcome of these rows alone.
     pub fn subset(&self, rows: &[usize]) -> Outcome<'static> {
         let pick = |values: &[f64]| rows.iter().filter_map(|&row| values.get(row).copied()).collect::<Vec<f64>>();
@@ -175,53 +228,50 @@ impl<'a> Outcome<'a> {
 
     /// Takes the linear predictors of these rows, without the offset, through the loss.
     pub fn apply<P: Pack>(&self, output: Output, rows: Range<usize>, weights: &[f64], linear: &mut [P]) -> Totals<P> {
-        vectorized!(|_| match self.family {
-            Family::Gaussian => self.apply_with(gaussian, output, rows, weights, linear),
-            Family::Binomial => self.apply_with(binomial, output, rows, weights, linear),
-            Family::Poisson => self.apply_with(poisson, output, rows, weights, linear),
-        })
-    }
-
-    /// Spreads each row's values over its lanes first, so that the costly loop runs over plain arrays.
-    #[inline(always)]
-    fn apply_with<P: Pack>(
-        &self,
-        row: impl Fn(f64, f64, f64) -> Row,
-        output: Output,
-        rows: Range<usize>,
-        weights: &[f64],
-        linear: &mut [P],
-    ) -> Totals<P> {
-        let [mut y, mut log_y, mut offset, mut weight, mut at] = [[0.0; BATCH]; 5];
-        let [mut residual, mut loss, mut curvature, mut chi_square] = [[0.0; BATCH]; 4];
-        let mut sums = Totals::<Octet>::ZERO;
+        let zeros = [0.0; BATCH];
+        let mut batch = Batch {
+            len: 0,
+            y: zeros,
+            log_y: zeros,
+            linear: zeros,
+            residual: zeros,
+            loss: zeros,
+            curvature: zeros,
+            chi_square: zeros,
+        };
+        let (mut weight, mut offset, mut sums) = (zeros, zeros, Totals::<Octet>::ZERO);
         let step = BATCH / P::LANES;
-        for (start, linear) in rows.step_by(step).zip(linear.chunks_mut(step)) {
-            let rows = start..start + linear.len();
-            let linear: &mut [f64] = cast_slice_mut(linear);
-            let used = linear.len().next_multiple_of(Octet::LANES).min(BATCH);
-            at[..linear.len()].copy_from_slice(linear);
-            weight[linear.len()..].fill(0.0);
-            spread::<P>(&weights[rows.clone()], &mut weight);
-            spread::<P>(&self.y[rows.clone()], &mut y);
-            spread::<P>(self.log_y.get(rows.clone()).unwrap_or(&[]), &mut log_y);
-            spread::<P>(self.offset.get(rows).unwrap_or(&[]), &mut offset);
-            for i in 0..used {
-                let row = row(y[i], log_y[i], at[i] + offset[i]);
-                (residual[i], loss[i]) = (weight[i] * row.residual, weight[i] * row.loss);
-                (curvature[i], chi_square[i]) = (weight[i] * row.curvature, weight[i] * row.chi_square);
+        vectorized!(|simd| {
+            for (start, linear) in rows.step_by(step).zip(linear.chunks_mut(step)) {
+                let rows = start..start + linear.len();
+                let linear: &mut [f64] = cast_slice_mut(linear);
+                batch.len = linear.len();
+                spread::<P>(&weights[rows.clone()], &mut weight);
+                weight[linear.len()..].fill(0.0);
+                spread::<P>(&self.y[rows.clone()], &mut batch.y);
+                spread::<P>(self.log_y.get(rows.clone()).unwrap_or(&[]), &mut batch.log_y);
+                spread::<P>(self.offset.get(rows).unwrap_or(&[]), &mut offset);
+                for ((whole, linear), offset) in batch.linear.iter_mut().zip(&*linear).zip(&offset) {
+                    *whole = linear + offset;
+                }
+                match self.family {
+                    Family::Gaussian => batch.gaussian(),
+                    Family::Binomial => batch.binomial(simd),
+                    Family::Poisson => batch.poisson(simd),
+                }
+                let (weights, used) = (weight.as_chunks().0, batch.len.div_ceil(Octet::LANES));
+                sums.loss += weighted_sum(&batch.loss, &weights[..used]);
+                sums.curvature += weighted_sum(&batch.curvature, &weights[..used]);
+                sums.chi_square += weighted_sum(&batch.chi_square, &weights[..used]);
+                let result = match output {
+                    Output::Residual => &batch.residual,
+                    Output::Curvature => &batch.curvature,
+                };
+                for ((out, value), weight) in linear.iter_mut().zip(result).zip(&weight) {
+                    *out = weight * value;
+                }
             }
-            for first in (0..used).step_by(Octet::LANES) {
-                let octet = |values: &[f64; BATCH]| Octet::from_fn(|lane| values[first..][..Octet::LANES][lane]);
-                sums.add(Totals { loss: octet(&loss), curvature: octet(&curvature), chi_square: octet(&chi_square) });
-            }
-            let result = match output {
-                Output::Residual => &residual,
-                Output::Curvature => &curvature,
-                Output::Loss => &loss,
-            };
-            linear.copy_from_slice(&result[..linear.len()]);
-        }
+        });
         let fold = |sum: Octet| P::from_fn(|lane| sum.0[lane..].iter().step_by(P::LANES).sum());
         Totals { loss: fold(sums.loss), curvature: fold(sums.curvature), chi_square: fold(sums.chi_square) }
     }
@@ -232,28 +282,17 @@ impl<'a> Outcome<'a> {
         let offsets =
             || (0..weights.len()).filter(|&row| weights[row] > 0.0).map(|row| (weights[row], self.offset(row)));
         let highest = || offsets().map(|(_, offset)| offset).fold(f64::NEG_INFINITY, f64::max);
+        let plain = self.family.link(mean)?;
         match self.family {
-            Family::Gaussian => Ok(mean),
-            Family::Poisson if mean == 0.0 => {
-                Err(Error::input("y", "has only counts of 0, so there is no rate to model"))
-            }
-            Family::Poisson if !self.has_offset() => Ok(mean.ln()),
+            _ if !self.has_offset() => Ok(plain),
             Family::Poisson => {
                 let highest = highest();
                 let exposure: f64 = offsets().map(|(weight, offset)| weight * (offset - highest).exp()).sum();
-                Ok((mean / exposure).ln() - highest)
+                Ok(plain - exposure.ln() - highest)
             }
-            Family::Binomial if mean <= 0.0 || mean >= 1.0 => Err(Error::input(
-                "y",
-                "has only one class among the rows with weight, and the binomial family needs two",
-            )),
-            Family::Binomial => {
-                let log_odds = (mean / (1.0 - mean)).ln();
-                if !self.has_offset() {
-                    return Ok(log_odds);
-                }
+            _ => {
                 let lowest = offsets().map(|(_, offset)| offset).fold(f64::INFINITY, f64::min);
-                Ok(self.balance(weights, log_odds - highest(), log_odds - lowest))
+                Ok(self.balance(weights, plain - highest(), plain - lowest))
             }
         }
     }
@@ -274,6 +313,15 @@ impl<'a> Outcome<'a> {
         }
         level
     }
+}
+
+#[inline(always)]
+fn weighted_sum(values: &Column, weights: &[[f64; Octet::LANES]]) -> Octet {
+    let mut sum = Octet::ZERO;
+    for (&values, &weights) in values.as_chunks().0.iter().zip(weights) {
+        sum += Octet(values) * Octet(weights);
+    }
+    sum
 }
 
 #[inline(always)]

@@ -255,6 +255,27 @@ impl Options {
         Ok(())
     }
 
+    /// The option, if any, that a [`Summary`](crate::Summary) and passes over the rows cannot serve as well as the
+    /// rows in memory. Stability selection needs the rows too, and so do explanations, except for squared error.
+    pub fn needs_rows(&self) -> Option<&'static str> {
+        // From moments, least squares is only as accurate as the columns are far from dependent.
+        let exact =
+            self.family == Family::Gaussian && self.given_lambdas().is_some_and(|lambdas| lambdas.contains(&0.0));
+        self.beyond_moments().or(exact.then_some("lambda"))
+    }
+
+    pub(crate) fn beyond_moments(&self) -> Option<&'static str> {
+        let (quadratic, chosen) = (self.family == Family::Gaussian, self.lambda.is_none());
+        let by_criterion = matches!(self.select, Select::Aic | Select::Bic);
+        let needs = [
+            ("solver", self.solver != Solver::Auto),
+            ("metric", chosen && (self.metric == Metric::Auc || (quadratic && self.metric != Metric::Deviance))),
+            ("relax", self.relax && !quadratic),
+            ("select", chosen && by_criterion && !quadratic && self.l1_ratio < 1.0),
+        ];
+        needs.into_iter().find_map(|(option, needs)| needs.then_some(option))
+    }
+
     pub(crate) fn given_lambdas(&self) -> Option<&[f64]> {
         self.lambda.as_ref().map(std::slice::from_ref).or(self.lambdas.as_deref())
     }

@@ -115,6 +115,13 @@ impl Term {
 }
 
 impl Piece {
+    /// The end at which a move from `from` to `to` stops, if it reaches one or comes within rounding of it.
+    #[inline(always)]
+    pub fn arrive(self, from: f64, to: f64) -> Option<f64> {
+        let end = if to > from { self.high } else { self.low };
+        (end.is_finite() && to != from && (self.clamp(to) - end).abs() <= 1e-12 * (from - end).abs()).then_some(end)
+    }
+
     #[inline(always)]
     pub fn clamp(self, beta: f64) -> f64 {
         larger(smaller(beta, self.high), self.low)

@@ -9,7 +9,9 @@ use crate::moments::Moments;
 use crate::numeric::buffer::Grid;
 use crate::options::{Family, Options};
 use crate::penalty::Term;
+use crate::probe::Passes;
 use crate::solve::Point;
+use crate::solve::streamed::Streamed;
 use crate::watch::Watch;
 
 /// The rows themselves. A fold or a subsample is the same rows with other weights.
@@ -31,6 +33,15 @@ pub(crate) enum Source<'a> {
     /// For squared error, the columns' covariances say everything.
     Covariance(Grid, Option<Rows<'a>>),
     Rows(Rows<'a>),
+    /// Another loss, on rows that can only be passed over. The covariances serve all but the solver.
+    Stream(Grid, Stream<'a>),
+}
+
+pub(crate) struct Stream<'a> {
+    pub passes: &'a dyn Passes,
+    /// The fold that is left out, and the weight of the other rows.
+    pub fold: Option<usize>,
+    pub weight: f64,
 }
 
 pub(crate) struct Problem<'a> {
@@ -135,7 +146,7 @@ impl<'a> Problem<'a> {
     pub fn covariance(&self, columns: &[usize], shares: Option<&[f64]>) -> Grid {
         let size = columns.len();
         match &self.source {
-            Source::Covariance(all, _) => {
+            Source::Covariance(all, _) | Source::Stream(all, _) => {
                 let mut part = Grid::zeroed(size, size);
                 for (at, &column) in columns.iter().enumerate() {
                     part.column_mut(at)
@@ -161,7 +172,20 @@ impl<'a> Problem<'a> {
         match &self.source {
             Source::Covariance(_, rows) => rows.as_ref(),
             Source::Rows(rows) => Some(rows),
+            Source::Stream(..) => None,
         }
+    }
+
+    /// Makes a problem that was built from moments take its loss from a stream. Its null model has yet to be found.
+    pub fn over(self, stream: Stream<'a>) -> Self {
+        match self.source {
+            Source::Covariance(covariance, _) => Self { source: Source::Stream(covariance, stream), ..self },
+            _ => self,
+        }
+    }
+
+    pub fn streamed(&self) -> Option<Streamed<'_>> {
+        if let Source::Stream(_, stream) = &self.source { Some(Streamed { problem: self, stream }) } else { None }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The entry points.
 
 use std::ops::ControlFlow;
+use std::sync::Mutex;
 
 use crate::data::Data;
 use crate::error::{Error, Result};
@@ -8,8 +9,10 @@ use crate::explain::{Explanation, explain};
 use crate::grid::{Lambdas, follow};
 use crate::model::{Model, Path};
 use crate::moments::Summary;
-use crate::options::{Options, Select, Solver};
+use crate::options::{Family, Options, Select, Solver};
+use crate::probe::{self, Passes, Probe};
 use crate::problem::Problem;
+use crate::solve::streamed::find_nulls;
 use crate::solve::textbook::{self, Pass};
 use crate::solve::{Anchor, empty_model};
 use crate::study::{Plan, Study};
@@ -100,17 +103,25 @@ pub struct Run<'a> {
     options: &'a Options,
     start: Option<&'a Model>,
     callback: Option<Box<Callback<'a>>>,
+    passes: Option<Mutex<Box<probe::Pass<'a>>>>,
 }
 
 impl<'a> Run<'a> {
     /// A call on rows in memory.
     pub fn new(data: &Data<'a>, options: &'a Options) -> Self {
-        Self { input: Input::Data(*data), options, start: None, callback: None }
+        Self { input: Input::Data(*data), options, start: None, callback: None, passes: None }
     }
 
-    /// A call on the moments of rows, for squared error. The folds are the summary's own.
+    /// A call on the moments of rows, which is all that squared error needs. The folds are the summary's own.
     pub fn on_summary(summary: &'a Summary, options: &'a Options) -> Self {
-        Self { input: Input::Summary(summary), options, start: None, callback: None }
+        Self { input: Input::Summary(summary), options, start: None, callback: None, passes: None }
+    }
+
+    /// Lets a call on a summary fit the binomial and Poisson families, with a pass over the rows for each round of
+    /// Newton's method. `pass` runs on this thread. It adds up [`Probe::tally`] over the batches that the summary was
+    /// made of, in which a binomial outcome is 0 or 1, or gives `None` to cancel.
+    pub fn with_passes(self, pass: impl FnMut(&Probe) -> Option<Vec<f64>> + Send + 'a) -> Self {
+        Self { passes: Some(Mutex::new(Box::new(pass))), ..self }
     }
 
     /// Starts a fit at a given lambda, or a path, from a model that is thought to be near. The answer is the same.
@@ -152,7 +163,7 @@ impl<'a> Run<'a> {
             let empty = empty_model(whole)?;
             let lambdas = Lambdas::new(study, whole, &empty);
             study.watch.plan(lambdas.inner.len());
-            let warm = start.map(|model| study.point(whole, model)).transpose()?.map(|point| Anchor::at(whole, &point));
+            let warm = start.map(|model| Anchor::at(whole, &study.point(whole, model)?)).transpose()?;
             let start = warm.filter(|warm| warm.point.loss < empty.point.loss).unwrap_or(empty);
             let points = follow(whole, &lambdas.inner, &start, study.options.max_terms)?.0;
             if study.options.given_lambdas().is_some_and(|given| points.len() < given.len()) {
@@ -232,12 +243,16 @@ impl<'a> Run<'a> {
         // Nothing bounds the time that a textbook method takes, so it always runs where it can be cancelled.
         let each = entries as f64 * (4.0 + plan.lambdas as f64 / 8.0) + 3000.0 * plan.lambdas as f64;
         let cycles = if options.solver == Solver::Auto { plan.fits as f64 * each } else { f64::INFINITY };
-        supervise(options.threads, cycles, self.callback.as_deref_mut(), |watch| {
+        let passes =
+            self.passes.as_ref().filter(|_| options.family != Family::Gaussian).map(|passes| passes as &dyn Passes);
+        supervise(options.threads, if passes.is_some() { 0.0 } else { cycles }, self.callback.as_deref_mut(), |watch| {
             let study = match input {
                 Input::Data(data) => Study::of_data(data, options, plan, watch)?,
-                Input::Summary(summary) => Study::of_summary(summary, options, plan, watch)?,
+                Input::Summary(summary) => Study::of_summary(summary, passes, options, plan, watch)?,
             };
-            work(&study, &mut study.whole()?)
+            let mut whole = study.whole()?;
+            find_nulls(std::slice::from_mut(&mut whole))?;
+            work(&study, &mut whole)
         })
     }
 }

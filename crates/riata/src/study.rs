@@ -9,7 +9,8 @@ use crate::loss::Outcome;
 use crate::model::Model;
 use crate::moments::{Moments, Summary, Survey};
 use crate::options::{Family, Options, Solver};
-use crate::problem::{Problem, Rows};
+use crate::probe::Passes;
+use crate::problem::{Problem, Rows, Stream};
 use crate::solve::Point;
 use crate::tune::Folds;
 use crate::watch::Watch;
@@ -47,6 +48,10 @@ pub(crate) struct Study<'a> {
     pub observations: Option<Observations<'a>>,
     /// For each fold, if they are at hand.
     pub moments: Vec<Cow<'a, Moments>>,
+    /// What a summary calls each of those folds: it may have empty ones too.
+    fold_ids: Vec<usize>,
+    /// The way back to the rows, for a loss that their moments do not settle.
+    pub passes: Option<&'a dyn Passes>,
     has_offset: bool,
 }
 
@@ -59,12 +64,12 @@ impl<'a> Study<'a> {
         let outcome = Outcome::new(options.family, data.y, data.offset, &shares, options.fit_intercept)?;
         let folds = plan.folded.then(|| Folds::new(&data, &outcome, &shares, options)).transpose()?;
 
-        // The covariances cost a thirty-second of a cycle for each pair of columns in each row, once. The other way
-        // costs about a cycle for each stored value, lambda and fit.
+        // The covariances cost a tenth of a cycle for each pair of columns in each row, once. The other way
+        // costs about three cycles for each stored value, lambda and fit.
         let room = COVARIANCE_BYTES.max(data.x.bytes() / 2) / size_of::<f64>() / (columns * columns);
         let shared = folds.as_ref().map(|folds| folds.count).filter(|&count| count <= room);
-        let other_way = data.x.entries() as f64 * ((3 + plan.lambdas) * shared.map_or(1, |count| count + 1)) as f64;
-        let cheaper = room >= 1 && data.x.rows() as f64 * (columns * columns) as f64 / 32.0 <= other_way.max(1e5);
+        let other_way = data.x.entries() as f64 * (3 * (1 + plan.lambdas) * shared.map_or(1, |count| count + 1)) as f64;
+        let cheaper = room >= 1 && data.x.rows() as f64 * (columns * columns) as f64 / 10.0 <= other_way.max(1e5);
         let exact =
             options.given_lambdas().is_some_and(|lambdas| lambdas.contains(&0.0)) && columns <= LEAST_SQUARES_COLUMNS;
         let by_covariance = options.family == Family::Gaussian
@@ -85,22 +90,55 @@ impl<'a> Study<'a> {
             _ => Vec::new(),
         };
         let (moments, has_offset) = (moments.into_iter().map(Cow::Owned).collect(), data.offset.is_some());
-        Ok(Self { options, watch, columns, rows, total_weight, observations: Some(observations), moments, has_offset })
+        Ok(Self {
+            options,
+            watch,
+            columns,
+            rows,
+            total_weight,
+            observations: Some(observations),
+            moments,
+            fold_ids: Vec::new(),
+            passes: None,
+            has_offset,
+        })
     }
 
-    pub fn of_summary(summary: &'a Summary, options: &'a Options, plan: Plan, watch: &'a Watch) -> Result<Self> {
+    pub fn of_summary(
+        summary: &'a Summary,
+        passes: Option<&'a dyn Passes>,
+        options: &'a Options,
+        plan: Plan,
+        watch: &'a Watch,
+    ) -> Result<Self> {
         let moments: Vec<_> = summary.folds.iter().filter(|fold| fold.weight() > 0.0).map(Cow::Borrowed).collect();
         let (columns, total_weight) = (summary.columns(), moments.iter().map(|fold| fold.weight()).sum());
         check_extent(summary.rows, columns, total_weight)?;
         options.validate_columns(columns)?;
-        if options.family != Family::Gaussian || options.solver != Solver::Auto {
-            return Err(needs_rows(if options.family != Family::Gaussian { "family" } else { "solver" }));
+        let passes = passes.filter(|_| options.family != Family::Gaussian);
+        if options.family != Family::Gaussian && passes.is_none() {
+            return Err(needs_rows("family"));
         }
+        if let Some(option) = options.beyond_moments() {
+            return Err(needs_rows(option));
+        }
+        let fold_ids = (0..summary.folds.len()).filter(|&fold| summary.folds[fold].weight() > 0.0).collect();
         if plan.folded && moments.len() < 2 {
             return Err(Error::input("folds", "must put rows with weight in at least two folds"));
         }
         let (rows, has_offset) = (summary.weighted_rows, summary.has_offset);
-        Ok(Self { options, watch, columns, rows, total_weight, observations: None, moments, has_offset })
+        Ok(Self {
+            options,
+            watch,
+            columns,
+            rows,
+            total_weight,
+            observations: None,
+            moments,
+            fold_ids,
+            passes,
+            has_offset,
+        })
     }
 
     /// The rows, for the sake of this option.
@@ -140,7 +178,13 @@ impl<'a> Study<'a> {
 
     fn pooled<'s>(&'s self, without: Option<usize>, rows: Option<Rows<'s>>) -> Result<Problem<'s>> {
         let parts = self.moments.iter().enumerate().filter(|(fold, _)| Some(*fold) != without).map(|(_, part)| &**part);
-        Problem::from_moments(Moments::pooled(self.columns + 1, parts), rows, self.options, self.watch)
+        let moments = Moments::pooled(self.columns + 1, parts);
+        let weight = moments.weight();
+        let problem = Problem::from_moments(moments, rows, self.options, self.watch)?;
+        Ok(match self.passes {
+            Some(passes) => problem.over(Stream { passes, fold: without.map(|fold| self.fold_ids[fold]), weight }),
+            None => problem,
+        })
     }
 
     /// A lambda in the caller's convention over the same lambda inside.
@@ -163,7 +207,10 @@ impl<'a> Study<'a> {
             converged: point.gap <= self.options.tol,
             deviance: 2.0 * point.loss,
             deviance_explained: if problem.null.loss > 0.0 { 1.0 - point.loss / problem.null.loss } else { 0.0 },
-            classes: self.observations.as_ref().and_then(|all| all.outcome.classes),
+            classes: self
+                .observations
+                .as_ref()
+                .map_or((self.options.family == Family::Binomial).then_some([0.0, 1.0]), |all| all.outcome.classes),
             needs_offset: self.has_offset,
             terms: point.terms,
         }

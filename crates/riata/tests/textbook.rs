@@ -186,7 +186,7 @@ fn least_squares_keeps_its_digits_on_a_polynomial() {
 fn explanations_give_the_coefficients() {
     for (seed, family) in (0..).zip([Family::Gaussian, Family::Binomial, Family::Poisson]) {
         let case = Case::random(&mut fastrand::Rng::with_seed(seed), (90, 9), family, 0.5, 1.0);
-        let options = Options { family, l1_ratio: 0.6, upper: vec![0.2], lambda: Some(0.05), ..Default::default() };
+        let options = Options { family, l1_ratio: 0.6, upper: vec![0.2], lambda: Some(0.2), ..Default::default() };
         let (model, columns) = (case.fit(&options), (0..9).collect::<Vec<_>>());
         let expected = model.coefficients();
         let why =

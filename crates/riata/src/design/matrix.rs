@@ -105,6 +105,14 @@ impl<'a> Matrix<'a> {
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn column_entries(&self, column: usize) -> usize {
+        match &self.storage {
+            Storage::Dense(_) => self.rows,
+            Storage::Sparse(sparse) => sparse.column(column).0.len(),
+        }
+    }
+
     pub(crate) fn bytes(&self) -> usize {
         match &self.storage {
             Storage::Dense(dense) => dense.values.bytes(),

@@ -17,7 +17,7 @@ pub(crate) use profile::Profile;
 pub use sparse::Index;
 
 use crate::numeric::parallel;
-use crate::numeric::simd::{Pack, larger, smaller, vectorized};
+use crate::numeric::simd::{Octet, Pack, larger, smaller, vectorized};
 use crate::watch::Watch;
 use dense::Run;
 use matrix::Storage;
@@ -62,6 +62,25 @@ impl<'a> Design<'a> {
             Some(narrow) => narrow.scan(profile, residuals, self.watch),
             None => self.scan_exactly(profile, residuals),
         }
+    }
+
+    /// The cycles of a scan with this many residuals, and of choosing columns by it.
+    pub fn scan_cycles(&self, residuals: usize) -> f64 {
+        let packs = if residuals > 1 { 1.5 * residuals.div_ceil(Octet::LANES) as f64 } else { 1.0 };
+        let per_entry = match (&self.narrow, self.matrix.is_sparse()) {
+            (Some(_), _) => 1.0,
+            (None, false) => 2.0 * packs,
+            (None, true) => 4.0 * packs,
+        };
+        per_entry * self.matrix.entries() as f64 + 100.0 * self.matrix.columns() as f64
+    }
+
+    /// The cycles that a working set of this many columns and entries costs in covariances and passes.
+    pub fn working_cycles(&self, columns: usize, entries: usize) -> f64 {
+        let (columns, entries) = (columns as f64, entries as f64);
+        let pairs = 0.5 * entries * entries / self.matrix.rows() as f64;
+        2.0 * columns * columns
+            + if self.matrix.is_sparse() { 5.0 * pairs + 60.0 * entries } else { 0.2 * pairs + 10.0 * entries }
     }
 
     pub fn scans_exactly(&self) -> bool {

@@ -1,27 +1,27 @@
 //! A copy of a dense matrix in one byte per value, for finding the few columns that need an exact look.
 //!
-//! Scanning it moves an eighth of the memory and does sixteen residuals at once in single precision. By the
+//! Scanning it moves an eighth of the memory and does sixteen residuals at once in 16-bit integers. By the
 //! Cauchy-Schwarz inequality a product is off by at most the length of the column's rounding error times the length
-//! of the residual, and every [`Reach`] is widened by that.
-
-use pulp::Simd;
+//! of the residual, plus the like for the residual's rounding, and every [`Reach`] is widened by that.
 
 use super::dense::{Order, Values, each_precision, widen};
 use super::{Matrix, Profile, Reach, Value};
 use crate::numeric::buffer::{Buffer, padded};
-use crate::numeric::kernels::BLOCK;
 use crate::numeric::parallel;
-use crate::numeric::simd::{Octet, Pack, larger, smaller, vectorized};
+use crate::numeric::simd::{Extended, Octet, Pack, larger, smaller, vectorized};
 use crate::watch::Watch;
 
 const LANES: usize = 16;
 const TOP_LEVEL: f64 = 127.0;
-/// Rows that are converted to single precision at a time.
+/// Columns that share each load of the residuals.
+const BLOCK: usize = 4;
+/// Pairs of rows whose products fit a 32-bit sum.
 const STAGE: usize = 256;
 
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+/// Two rows of every residual.
+#[derive(Clone, Copy)]
 #[repr(C, align(64))]
-struct Singles([f32; LANES]);
+struct Pairs([[i16; 2]; LANES]);
 
 /// A column is `middle + step * level`, to within a vector of length `error`.
 #[derive(Clone, Copy, Default)]
@@ -69,47 +69,49 @@ impl Narrow {
     }
 
     pub fn scan<P: Pack>(&self, profile: &Profile, residuals: &[Vec<P>], watch: &Watch) -> Vec<Reach> {
-        // Spare lanes repeat the last, and all are scaled together into the range of single precision.
+        // Spare lanes repeat the last, and all are scaled together into the range of the integers.
         let source = |lane: usize| {
             let lane = lane.min(residuals.len() * P::LANES - 1);
             (lane / P::LANES, lane % P::LANES)
         };
-        let largest = |sum: fn(&[P]) -> P| {
-            residuals.iter().flat_map(|residual| sum(residual).lanes().to_vec()).map(f64::abs).fold(0.0, f64::max)
-        };
-        let length = largest(|residual| residual.iter().fold(P::ZERO, |sum, &value| sum + value * value)).sqrt();
-        let unit = if length > 0.0 { length.recip() } else { 0.0 };
-        let singles: Vec<Singles> = (0..self.rows)
-            .map(|row| {
-                Singles(std::array::from_fn(|lane| (residuals[source(lane).0][row].lane(source(lane).1) * unit) as f32))
-            })
-            .collect();
+        let squares = residuals.iter().map(|residual| residual.iter().fold(P::ZERO, |sum, &value| sum + value * value));
+        let length = squares.flat_map(|squares| squares.lanes().to_vec()).fold(0.0, f64::max).sqrt();
+        let largest =
+            residuals.iter().flatten().flat_map(P::lanes).fold(0.0, |largest, value| larger(largest, value.abs()));
+        let unit = largest / f64::from(i16::MAX);
+        let per_unit = if unit > 0.0 { unit.recip() } else { 0.0 };
+        let mut pairs = vec![Pairs([[0; 2]; LANES]); self.rows.div_ceil(2)];
+        for (lane, (pack, within)) in (0..LANES).map(source).enumerate() {
+            for (row, value) in residuals[pack].iter().map(|residual| residual.lane(within) * per_unit).enumerate() {
+                pairs[row / 2].0[lane][row % 2] = (value + 0.5f64.copysign(value)) as i16;
+            }
+        }
         let sums: Vec<P> = residuals.iter().map(|residual| P::total(residual)).collect();
         let sums: [f64; LANES] = std::array::from_fn(|lane| sums[source(lane).0].lane(source(lane).1));
         let (sum_low, sum_high) = (sums.into_iter().fold(sums[0], smaller), sums.into_iter().fold(sums[0], larger));
-        // No sum in single precision passes through more roundings than this.
-        let roundings = (STAGE + self.rows / STAGE + 4) as f64;
-        let noise = roundings * f64::from(f32::EPSILON) * TOP_LEVEL * (self.rows as f64).sqrt();
+        // The error in steps from rounding the residuals, and from adding up the stages in single precision.
+        let roundings = (self.rows / STAGE + 2) as f64 * f64::from(f32::EPSILON);
+        let noise = TOP_LEVEL * (0.51 * unit * self.rows as f64 + roundings * length * (self.rows as f64).sqrt());
 
         let mut reach = vec![Reach::default(); self.scales.len()];
         parallel::fill(&mut reach, 1, parallel::grain(self.rows), |columns, reach| {
             if watch.cancelled() {
                 return;
             }
-            let mut stage = [[0.0; STAGE]; BLOCK];
+            let mut stage = [[[0; 2]; STAGE]; BLOCK];
             vectorized!(|simd| {
                 for (first, reach) in columns.step_by(BLOCK).zip(reach.chunks_mut(BLOCK)) {
-                    let products = self.block_products(simd, first, &singles, &mut stage);
+                    let products = self.block_products(simd, first, &pairs, &mut stage);
                     for ((column, reach), product) in (first..).zip(reach).zip(&products) {
                         let Scale { middle, step, error } = self.scales[column];
-                        let (factor, drift) = (step * length, middle - profile.centre[column]);
-                        let margin = (error + noise * step) * length;
+                        let (factor, drift) = (step * unit, middle - profile.centre[column]);
+                        let margin = error * length + noise * step;
                         let (low, high) = extremes(simd, product);
                         *reach = Reach {
                             high: high * factor + larger(drift * sum_low, drift * sum_high) + margin,
                             low: low * factor + smaller(drift * sum_low, drift * sum_high) - margin,
-                            first: f64::from(product.0[0]) * factor + drift * sums[0],
-                            last: f64::from(product.0[LANES - 1]) * factor + drift * sums[LANES - 1],
+                            first: f64::from(product[0]) * factor + drift * sums[0],
+                            last: f64::from(product[LANES - 1]) * factor + drift * sums[LANES - 1],
                         };
                     }
                 }
@@ -119,35 +121,31 @@ impl Narrow {
     }
 
     #[inline(always)]
-    fn block_products<S: Simd>(
+    fn block_products(
         &self,
-        simd: S,
+        simd: impl Extended,
         first: usize,
-        residuals: &[Singles],
-        stage: &mut [[f32; STAGE]; BLOCK],
-    ) -> [Singles; BLOCK] {
-        let mut out = [Singles([0.0; LANES]); BLOCK];
-        for (start, residuals) in (0..).step_by(STAGE).zip(residuals.chunks(STAGE)) {
+        residuals: &[Pairs],
+        stage: &mut [[[i16; 2]; STAGE]; BLOCK],
+    ) -> [[f32; LANES]; BLOCK] {
+        let mut out = [[0.0; LANES]; BLOCK];
+        for (start, residuals) in (0..).step_by(2 * STAGE).zip(residuals.chunks(STAGE)) {
             for (k, stage) in stage.iter_mut().enumerate() {
                 let levels = &self.levels[(first + k).min(self.scales.len() - 1) * self.rows + start..];
                 // Whole vectors, running on into the next column where there is one, leave no slow remainder.
-                let count = residuals.len().next_multiple_of(64).min(levels.len());
-                for (single, &level) in stage.iter_mut().zip(&levels[..count]) {
-                    *single = f32::from(level);
+                let count = (2 * residuals.len()).next_multiple_of(64).min(levels.len());
+                for (wide, &level) in stage.as_flattened_mut().iter_mut().zip(&levels[..count]) {
+                    *wide = i16::from(level);
                 }
             }
-            for part in 0..LANES / S::F32_LANES {
-                let mut sums = [simd.splat_f32s(0.0); BLOCK];
-                for (row, residual) in (0..STAGE).zip(residuals) {
-                    let residual = S::as_simd_f32s(&residual.0).0[part];
-                    for k in 0..BLOCK {
-                        sums[k] = simd.mul_add_e_f32s(simd.splat_f32s(stage[k][row]), residual, sums[k]);
-                    }
-                }
+            let mut sums = [[0; LANES]; BLOCK];
+            for (pair, residual) in (0..STAGE).zip(residuals) {
                 for k in 0..BLOCK {
-                    let total = &mut S::as_mut_simd_f32s(&mut out[k].0).0[part];
-                    *total = simd.add_f32s(*total, sums[k]);
+                    sums[k] = simd.add_pair_products(sums[k], &residual.0, stage[k][pair]);
                 }
+            }
+            for (out, &sum) in out.as_flattened_mut().iter_mut().zip(sums.as_flattened()) {
+                *out += sum as f32;
             }
         }
         out
@@ -155,8 +153,8 @@ impl Narrow {
 }
 
 #[inline(always)]
-fn extremes<S: Simd>(simd: S, values: &Singles) -> (f64, f64) {
-    let parts = S::as_simd_f32s(&values.0).0;
+fn extremes<S: Extended>(simd: S, values: &[f32; LANES]) -> (f64, f64) {
+    let parts = S::as_simd_f32s(values).0;
     let (mut low, mut high) = (parts[0], parts[0]);
     for &part in &parts[1..] {
         (low, high) = (simd.min_f32s(low, part), simd.max_f32s(high, part));

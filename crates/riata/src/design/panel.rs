@@ -64,7 +64,13 @@ impl<'a> Panel<'a> {
         let drifts = centres.iter().zip(&origins).map(|(centre, origin)| centre - origin).collect();
         let copy_bytes = columns.len() * matrix.rows() * size_of::<f64>();
         let store = match &matrix.storage {
-            Storage::Sparse(sparse) => Store::Sparse(sparse, SparseRows::new(sparse, columns, &origins, weights)),
+            Storage::Sparse(sparse) => {
+                let old = old.and_then(|old| match &old.store {
+                    Store::Sparse(_, rows) => Some((rows, new_slots(&old.columns, columns))),
+                    _ => None,
+                });
+                Store::Sparse(sparse, SparseRows::new(Source { sparse, columns, origins: &origins }, weights, old))
+            }
             Storage::Dense(dense) if dense.order == Order::ColumnMajor => Store::InPlace(*dense),
             Storage::Dense(_) if copy_bytes <= COPY_BYTES.max(matrix.bytes() / 8) => {
                 stored = (0..columns.len()).collect();
@@ -99,14 +105,8 @@ impl<'a> Panel<'a> {
 
     /// The cycles of a [`round_trip`](Self::round_trip) with this many lanes in use, the loss included.
     pub fn round_trip_cycles(&self, lanes: usize) -> f64 {
-        let per_entry = if self.matrix.is_sparse() {
-            3.0
-        } else if lanes > 1 {
-            1.2
-        } else {
-            0.5
-        };
-        per_entry * self.entries() as f64 + if lanes > 1 { 40.0 } else { 8.0 } * self.matrix.rows() as f64
+        let per_entry = if self.matrix.is_sparse() { 4.0 } else { 1.0 } * if lanes > 1 { 2.5 } else { 1.0 };
+        per_entry * self.entries() as f64 + if lanes > 1 { 80.0 } else { 12.0 } * self.matrix.rows() as f64
     }
 
     /// The cycles of a [`covariance`](Self::covariance) of `size` columns with `fresh` of them.
@@ -115,9 +115,9 @@ impl<'a> Panel<'a> {
         let (size, fresh) = (size as f64, fresh as f64);
         match self.kernel() {
             Kernel::Sparse(_, sparse) => {
-                (2.0 * sparse.pairs() + 20.0 * sparse.entries() as f64) * fresh / slots + 4.0 * size * fresh
+                (4.0 * sparse.pairs() + 30.0 * sparse.entries() as f64) * fresh / slots + 4.0 * size * fresh
             }
-            Kernel::Dense(_) => rows * (fresh * (size - 0.5 * fresh) / 10.0 + size.min(1e3 * fresh)),
+            Kernel::Dense(_) => rows * (fresh * (size - 0.5 * fresh) / 5.0 + 5.0 * size.min(1e3 * fresh)),
         }
     }
 
@@ -326,16 +326,19 @@ enum Kernel<'a> {
     Sparse(&'a Sparse<'a>, &'a SparseRows),
 }
 
-/// Working sets keep their old columns first and in order, so those are a prefix that `old` can supply.
+/// Where each old slot has gone. Working sets keep their old columns first and in order, so those are a prefix.
+fn new_slots(old: &[usize], columns: &[usize]) -> Vec<Option<usize>> {
+    let mut rest = columns.iter().enumerate().peekable();
+    old.iter().map(|column| rest.next_if(|(_, next)| *next == column).map(|(slot, _)| slot)).collect()
+}
+
 fn copy(matrix: &Matrix, columns: &[usize], old: Option<&Panel>) -> Grid {
     let mut grid = Grid::zeroed(matrix.rows(), columns.len());
     let mut reused = 0;
     if let Some(Panel { store: Store::Copied(old_grid), columns: old_columns, .. }) = old {
-        for (slot, column) in old_columns.iter().enumerate() {
-            if columns.get(reused) == Some(column) {
-                grid.column_mut(reused).copy_from_slice(old_grid.column(slot));
-                reused += 1;
-            }
+        for (old_slot, _) in new_slots(old_columns, columns).iter().enumerate().filter(|(_, slot)| slot.is_some()) {
+            grid.column_mut(reused).copy_from_slice(old_grid.column(old_slot));
+            reused += 1;
         }
     }
     let (values, stride) = grid.flat_mut();

@@ -3,36 +3,45 @@
 use std::ops::Range;
 
 use super::sparse::{Sparse, sparse_dot};
-use crate::numeric::buffer::{Buffer, Grid};
+use crate::numeric::buffer::Grid;
 use crate::numeric::parallel;
 use crate::numeric::simd::{Pack, vectorized};
 
 pub struct SparseRows {
     starts: Vec<usize>,
-    slots: Buffer<u32>,
-    values: Buffer<f64>,
+    slots: Vec<u32>,
+    values: Vec<f64>,
 }
 
 impl SparseRows {
-    /// Rows without weight stay empty.
-    pub fn new(sparse: &Sparse, columns: &[usize], origins: &[f64], weights: &[f64]) -> Self {
+    /// Rows without weight stay empty. The first columns can come from `old`, with the new slot of each of its own.
+    pub fn new(source: Source, weights: &[f64], old: Option<(&Self, Vec<Option<usize>>)>) -> Self {
+        const GONE: u32 = u32::MAX;
+        let Source { sparse, columns, origins } = source;
+        let moved: Vec<u32> =
+            old.iter().flat_map(|old| &old.1).map(|slot| slot.map_or(GONE, |slot| slot as u32)).collect();
         let rows = weights.len();
-        let mut starts = vec![0; rows + 1];
-        for (&column, &origin) in columns.iter().zip(origins) {
-            sparse.visit(column, origin, rows, |row, _| starts[row + 1] += 1);
-        }
+        let fresh = || columns.iter().zip(origins).enumerate().skip(moved.iter().filter(|&&slot| slot != GONE).count());
+        let mut next = vec![0; rows];
+        fresh().for_each(|(_, (&column, &origin))| sparse.visit(column, origin, rows, |row, _| next[row] += 1));
+
+        // Entries that are not wanted are written too, and overwritten, which saves an unpredictable branch.
+        let spare = old.as_ref().map_or(0, |old| old.0.entries()) + next.iter().sum::<usize>();
+        let (mut starts, mut slots, mut values) = (vec![0; rows + 1], vec![0; spare + 1], vec![0.0; spare + 1]);
         for row in 0..rows {
-            starts[row + 1] = starts[row] + if weights[row] > 0.0 { starts[row + 1] } else { 0 };
+            let mut place = starts[row];
+            for (old_slots, old_values) in old.iter().flat_map(|old| old.0.rows(row..row + 1)) {
+                for (&slot, &value) in old_slots.iter().zip(old_values) {
+                    (slots[place], values[place]) = (moved[slot as usize], value);
+                    place += usize::from(moved[slot as usize] != GONE);
+                }
+            }
+            (starts[row + 1], next[row]) = if weights[row] > 0.0 { (place + next[row], place) } else { (place, spare) };
         }
-        // Entries of weightless rows all land in one spare place, which saves an unpredictable branch.
-        let spare = starts[rows];
-        let mut next: Vec<usize> = (0..rows).map(|row| if weights[row] > 0.0 { starts[row] } else { spare }).collect();
-        let (mut slots, mut values) = (Buffer::zeroed(spare + 1), Buffer::zeroed(spare + 1));
-        let (slot_places, value_places) = (&mut *slots, &mut *values);
-        for (slot, (&column, &origin)) in columns.iter().zip(origins).enumerate() {
+        for (slot, (&column, &origin)) in fresh() {
             sparse.visit(column, origin, rows, |row, value| {
                 let place = next[row];
-                (slot_places[place], value_places[place]) = (slot as u32, value);
+                (slots[place], values[place]) = (slot as u32, value);
                 next[row] += usize::from(place != spare);
             });
         }
@@ -40,7 +49,7 @@ impl SparseRows {
     }
 
     pub fn entries(&self) -> usize {
-        self.slots.len() - 1
+        self.starts[self.starts.len() - 1]
     }
 
     /// The number of pairs of entries that share a row.
@@ -102,22 +111,31 @@ impl SparseRows {
         let (out, stride) = cross.flat_mut();
         let per_row = self.entries() / weights.len() + 8;
         let grain = parallel::grain(2 * per_row * self.entries() / columns.len().max(1) + columns.len());
+        // Each pair of fresh columns is summed once, by the one in the later slot.
+        let last_old = slots[..first].iter().copied().max().unwrap_or(0);
         let (row_slots, row_values) = (&*self.slots, &*self.values);
         parallel::fill(out, stride, grain, |fresh, out| {
             let mut sums = vec![0.0; columns.len()];
             for (index, out) in (first + fresh.start..).zip(out.chunks_mut(stride)) {
                 sums.fill(0.0);
+                let sums = &mut sums[..=slots[index].max(last_old)];
                 sparse.visit(columns[slots[index]], origins[slots[index]], weights.len(), |row, value| {
                     let (factor, entries) = (weights[row] * value, self.starts[row]..self.starts[row + 1]);
                     for (&slot, &other) in row_slots[entries.clone()].iter().zip(&row_values[entries]) {
-                        sums[slot as usize] += factor * other;
+                        let Some(sum) = sums.get_mut(slot as usize) else { break };
+                        *sum += factor * other;
                     }
                 });
                 for ((out, &slot), mean) in out.iter_mut().zip(slots).zip(&means) {
-                    *out = sums[slot] - mean * means[index];
+                    *out = sums.get(slot).map_or(0.0, |sum| sum - mean * means[index]);
                 }
             }
         });
+        for column in first..slots.len() {
+            for row in (column + 1..slots.len()).filter(|&row| slots[row] > slots[column].max(last_old)) {
+                out[(column - first) * stride + row] = out[(row - first) * stride + column];
+            }
+        }
         (means, cross)
     }
 }

@@ -3,11 +3,15 @@
 use pulp::Simd;
 
 use super::buffer::Grid;
-use super::kernels::{BLOCK, axpy_block, dot_block};
+use super::kernels::{BLOCK, Plain, axpy_block, axpys, dot_block, dots};
+use super::parallel;
 use super::simd::{Octet, Pack, vectorized};
 
 /// A column counts as dependent when the others leave less than this share of its squared length.
 const DEPENDENT: f64 = 1e-11;
+
+/// Solves go through this many columns at a time, so that threads can share what lies below them.
+const PANEL: usize = 320;
 
 /// The factor of `matrix[members, members] + diag(shifts)`, for a symmetric matrix that the caller holds.
 #[derive(Default)]
@@ -75,8 +79,8 @@ impl Cholesky {
             }
         }
         let mut explained = [P::ZERO; Octet::LANES];
-        vectorized!(|simd| {
-            self.forward(simd, &mut rows);
+        self.forward(&mut rows);
+        vectorized!(|_| {
             for row in &rows {
                 for (lane, explained) in explained.iter_mut().enumerate().take(P::LANES) {
                     *explained += *row * row.lane(lane);
@@ -149,10 +153,35 @@ impl Cholesky {
 
     /// Solves the factored system in place.
     pub fn solve<P: Pack>(&self, vector: &mut [P]) {
-        vectorized!(|simd| {
-            self.forward(simd, vector);
-            self.backward(simd, vector);
-        })
+        self.forward(vector);
+        for start in (0..vector.len()).step_by(PANEL).rev() {
+            let end = vector.len().min(start + PANEL);
+            let (panel, rest) = vector[start..].split_at_mut(end - start);
+            if !rest.is_empty() {
+                let mut known = vec![P::ZERO; PANEL];
+                parallel::fill(&mut known, 1, parallel::grain(3 * rest.len()), |part, known| {
+                    dots(&Plain(|k| &self.lower.column(start + part.start + k)[end..]), rest, known);
+                });
+                panel.iter_mut().zip(known).for_each(|(value, known)| *value -= known);
+            }
+            vectorized!(|simd| self.backward_within(simd, start, panel));
+        }
+    }
+
+    fn forward<P: Pack>(&self, vector: &mut [P]) {
+        let zeros = vector.iter().take_while(|value| value.is_zero()).count();
+        for start in (zeros / BLOCK * BLOCK..vector.len()).step_by(PANEL) {
+            let end = vector.len().min(start + PANEL);
+            let (panel, rest) = vector[start..].split_at_mut(end - start);
+            vectorized!(|simd| self.forward_within(simd, start, panel));
+            if !rest.is_empty() {
+                let factors: Vec<P> = panel.iter().map(|&value| P::ZERO - value).collect();
+                let pieces = if rest.len() * P::LANES.min(4) < 2 * PANEL { 1 } else { 2 };
+                parallel::fill(rest, 1, rest.len() / pieces, |rows, rest| {
+                    axpys(&Plain(|k| &self.lower.column(start + k)[end + rows.start..]), &factors, rest);
+                });
+            }
+        }
     }
 
     /// The columns of one block, from below its diagonal part.
@@ -167,11 +196,12 @@ impl Cholesky {
     }
 
     #[inline(always)]
-    fn forward<S: Simd, P: Pack>(&self, simd: S, vector: &mut [P]) {
+    fn forward_within<S: Simd, P: Pack>(&self, simd: S, first: usize, vector: &mut [P]) {
         let (lower, stride) = self.lower.flat();
         for start in (0..vector.len()).step_by(BLOCK) {
             let end = vector.len().min(start + BLOCK);
             let (block, rest) = vector[start..].split_at_mut(end - start);
+            let start = first + start;
             let mut factors = [P::ZERO; BLOCK];
             for k in 0..block.len() {
                 let mut value = block[k];
@@ -188,11 +218,12 @@ impl Cholesky {
     }
 
     #[inline(always)]
-    fn backward<S: Simd, P: Pack>(&self, simd: S, vector: &mut [P]) {
+    fn backward_within<S: Simd, P: Pack>(&self, simd: S, first: usize, vector: &mut [P]) {
         let (lower, stride) = self.lower.flat();
         for start in (0..vector.len()).step_by(BLOCK).rev() {
             let end = vector.len().min(start + BLOCK);
             let (block, rest) = vector[start..].split_at_mut(end - start);
+            let start = first + start;
             let known = if rest.is_empty() { [P::ZERO; BLOCK] } else { dot_block(simd, self.below(start), rest) };
             for k in (0..block.len()).rev() {
                 let column = &lower[(start + k) * stride + start..][..block.len()];

@@ -150,17 +150,21 @@ pub fn dot_block<S: Simd, P: Pack>(simd: S, mut lines: [&[f64]; BLOCK], vector: 
             out[k] = P::splat(simd.reduce_sum_f64s(sums[k]));
         }
     } else {
-        for part in 0..P::LANES / S::F64_LANES {
+        // Eight registers of sums: as many lines at a time as leaves room for all the parts of a pack.
+        let parts = P::LANES / S::F64_LANES;
+        for (lines, out) in lines.chunks_exact(BLOCK / parts).zip(out.chunks_exact_mut(BLOCK / parts)) {
+            let mut held: [&[f64]; BLOCK] = [&[]; BLOCK];
+            for k in 0..BLOCK / parts {
+                held[k] = &lines[k][..vector.len()];
+            }
             let mut sums = [simd.splat_f64s(0.0); BLOCK];
             for (i, pack) in vector.iter().enumerate() {
-                let values = S::as_simd_f64s(pack.lanes()).0[part];
+                let values = S::as_simd_f64s(pack.lanes()).0;
                 for k in 0..BLOCK {
-                    sums[k] = simd.mul_add_e_f64s(simd.splat_f64s(lines[k][i]), values, sums[k]);
+                    sums[k] = simd.mul_add_e_f64s(simd.splat_f64s(held[k / parts][i]), values[k % parts], sums[k]);
                 }
             }
-            for k in 0..BLOCK {
-                S::as_mut_simd_f64s(out[k].lanes_mut()).0[part] = sums[k];
-            }
+            S::as_mut_simd_f64s(cast_slice_mut(out)).0.copy_from_slice(&sums);
         }
     }
     out

@@ -3,6 +3,8 @@
 use std::ops::{Add, AddAssign, Mul, Sub, SubAssign};
 use std::sync::LazyLock;
 
+#[cfg(target_arch = "x86_64")]
+use bytemuck::cast;
 use bytemuck::{Pod, Zeroable};
 use pulp::Arch;
 
@@ -28,13 +30,66 @@ macro_rules! vectorized {
         }
     };
     (@run $token:expr, $simd:pat_param, $body:expr) => {
-        pulp::Simd::vectorize($token, #[inline(always)] || {
+        pulp::Simd::vectorize($token, $crate::numeric::simd::once(#[inline(always)] || {
             let $simd = $token;
             $body
-        })
+        }))
     };
 }
 pub(crate) use vectorized;
+
+/// A closure that could be called again is called once through a shim, which need not be inlined. Everything behind
+/// it would then be compiled without the vector instructions.
+#[inline(always)]
+pub fn once<R, F: FnOnce() -> R>(body: F) -> F {
+    body
+}
+
+/// What the instruction sets offer beyond [`pulp::Simd`].
+pub trait Extended: pulp::Simd {
+    /// `a * b + c`, fused where the processor can.
+    #[inline(always)]
+    fn fused(self, a: f64, b: f64, c: f64) -> f64 {
+        if Self::F64_LANES > 1 { a.mul_add(b, c) } else { a * b + c }
+    }
+
+    /// Adds to each sum the product of its own pair with the shared one.
+    #[inline(always)]
+    fn add_pair_products(self, mut sums: [i32; 16], pairs: &[[i16; 2]; 16], shared: [i16; 2]) -> [i32; 16] {
+        for (sum, pair) in sums.iter_mut().zip(pairs) {
+            *sum =
+                sum.wrapping_add(i32::from(pair[0]) * i32::from(shared[0]) + i32::from(pair[1]) * i32::from(shared[1]));
+        }
+        sums
+    }
+}
+
+impl Extended for pulp::Scalar {}
+
+#[cfg(target_arch = "aarch64")]
+impl Extended for pulp::aarch64::Neon {}
+
+#[cfg(target_arch = "x86_64")]
+impl Extended for pulp::x86::V3 {
+    #[inline(always)]
+    fn add_pair_products(self, sums: [i32; 16], pairs: &[[i16; 2]; 16], shared: [i16; 2]) -> [i32; 16] {
+        let (mut sums, pairs): ([pulp::i32x8; 2], [pulp::i16x16; 2]) = (cast(sums), cast(*pairs));
+        let shared = cast(self.splat_i32x8(cast(shared)));
+        for half in 0..2 {
+            sums[half] =
+                self.wrapping_add_i32x8(sums[half], self.multiply_wrapping_add_adjacent_i16x16(pairs[half], shared));
+        }
+        cast(sums)
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Extended for pulp::x86::V4 {
+    #[inline(always)]
+    fn add_pair_products(self, sums: [i32; 16], pairs: &[[i16; 2]; 16], shared: [i16; 2]) -> [i32; 16] {
+        (*self).add_pair_products(sums, pairs, shared)
+    }
+}
 
 /// One number for each of several problems that share a matrix, so that one pass over it serves them all.
 pub trait Pack:

@@ -4,6 +4,7 @@
 //! bound, and every step descends. The factor lives on between calls, so a path pays only for what changes. Unlike
 //! coordinate descent, the work does not grow with the correlation of the columns.
 
+use super::momentum::Momentum;
 use crate::numeric::buffer::Grid;
 use crate::numeric::cholesky::Cholesky;
 use crate::numeric::kernels::{Plain, axpys, dots};
@@ -12,8 +13,6 @@ use crate::numeric::simd::{larger, vectorized};
 use crate::penalty::{Piece, Term};
 use crate::watch::Watch;
 
-/// A coefficient that a step takes this close to the end of its piece, relative to where it was, has arrived.
-const SNAP: f64 = 1e-12;
 const FEWEST_ENTRANTS: usize = 8;
 
 /// The quadratic has Hessian `matrix`, and its gradient at `beta` is kept up as `beta` moves.
@@ -33,6 +32,7 @@ pub struct ActiveSet {
     intake: usize,
     /// Cycles spent on rounds that a factor with the present ridge terms would have saved.
     rent: f64,
+    momentum: Momentum,
 }
 
 /// The Newton step of a face, with an entry for each member of the factor.
@@ -56,13 +56,22 @@ pub fn round_cycles(free: usize, size: usize) -> f64 {
 impl ActiveSet {
     /// Follows a matrix that keeps only these rows and columns, given in rising order.
     pub fn retain(&mut self, kept: &[usize]) {
+        self.momentum = Momentum::default();
         self.evict(|member| kept.binary_search(&member).is_err());
         for member in self.factor.members_mut() {
             *member = kept.partition_point(|&index| index < *member);
         }
     }
 
-    pub fn solve(&mut self, mut quadratic: Quadratic, watch: &Watch) {
+    /// The terms are those at `lambda`, which tells a step along a path from any other problem.
+    pub fn solve(&mut self, lambda: f64, mut quadratic: Quadratic, watch: &Watch) {
+        let mut momentum = std::mem::take(&mut self.momentum);
+        momentum.around(lambda, &mut quadratic, |quadratic, guessed| self.descend(quadratic, guessed, watch));
+        self.momentum = momentum;
+    }
+
+    /// After a good guess, whoever is out of balance is likely to enter. Otherwise the members' step comes first.
+    fn descend(&mut self, quadratic: &mut Quadratic, mut guessed: bool, watch: &Watch) {
         let size = quadratic.beta.len();
         let weights: Vec<f64> = (0..size)
             .map(|j| larger(quadratic.matrix.column(j)[j] + quadratic.terms[j].l2, f64::MIN_POSITIVE).sqrt().recip())
@@ -75,11 +84,11 @@ impl ActiveSet {
                 return;
             }
             if !std::mem::replace(&mut synced, true) {
-                self.sync(&quadratic, watch);
+                self.sync(quadratic, watch);
             }
             let inside = self.factor.members().iter().map(|&j| std::mem::take(&mut excess[j])).fold(0.0, larger);
             refused.iter().for_each(|&j| excess[j] = 0.0);
-            let entrants = self.strongest(&excess, inside);
+            let entrants = self.strongest(&excess, if std::mem::take(&mut guessed) { 0.0 } else { inside });
             if entrants.is_empty() && inside == 0.0 {
                 return;
             }
@@ -87,7 +96,7 @@ impl ActiveSet {
                 self.rent += round_cycles(self.factor.len(), size);
                 if self.rent > factor_cycles(self.factor.len()) {
                     self.factor.clear();
-                    self.sync(&quadratic, watch);
+                    self.sync(quadratic, watch);
                 }
             }
             let settled = self.factor.len();
@@ -97,7 +106,7 @@ impl ActiveSet {
                 // Every entrant depends on the members, so one of them has to take a member's place.
                 self.factor.append(quadratic.matrix, &shifted[..1], true);
             }
-            let step = self.step(&quadratic, settled);
+            let step = self.step(quadratic, settled);
             let stayed = self.factor.len() - settled;
             if 4 * stayed >= 3 * self.intake.max(FEWEST_ENTRANTS) {
                 self.intake = 2 * self.intake.max(FEWEST_ENTRANTS);
@@ -109,9 +118,9 @@ impl ActiveSet {
                 continue;
             }
             refused.clear();
-            was_whole = self.take(&step, &mut quadratic);
+            was_whole = self.take(&step, quadratic);
             if !was_whole {
-                self.sync(&quadratic, watch);
+                self.sync(quadratic, watch);
             }
         }
     }
@@ -162,9 +171,12 @@ impl ActiveSet {
 
     /// Solves the face, dropping entrants (the members from `settled` on) that would at once move the wrong way.
     fn step(&mut self, quadratic: &Quadratic, settled: usize) -> Step {
-        let Quadratic { terms, beta, gradient, .. } = quadratic;
+        let Quadratic { terms, beta, gradient, allowances, .. } = quadratic;
+        // Pulls that are mere rounding count as zero, which the solve skips.
+        let firm =
+            |j: usize| Some(terms[j].imbalance(beta[j], gradient[j])).filter(|pull| pull.abs() > 1e-4 * allowances[j]);
         let members = self.factor.members().iter();
-        let mut pull: Vec<f64> = members.clone().map(|&j| terms[j].imbalance(beta[j], gradient[j])).collect();
+        let mut pull: Vec<f64> = members.clone().map(|&j| firm(j).unwrap_or(0.0)).collect();
         let mut pieces: Vec<Piece> = members.zip(&pull).map(|(&j, &pull)| terms[j].piece(beta[j], pull)).collect();
         loop {
             let mut direction = pull.clone();
@@ -230,10 +242,8 @@ impl ActiveSet {
 
         let mut whole = true;
         for (at, &j) in members.iter().enumerate() {
-            let (old, piece) = (quadratic.beta[j], pieces[at]);
-            let (new, end) = (old + length * direction[at], if direction[at] > 0.0 { piece.high } else { piece.low });
-            let arrived = end.is_finite() && (piece.clamp(new) - end).abs() <= SNAP * (old - end).abs();
-            quadratic.beta[j] = if arrived { end } else { new };
+            let target = quadratic.beta[j] + length * direction[at];
+            quadratic.beta[j] = pieces[at].arrive(quadratic.beta[j], target).unwrap_or(target);
             whole &= quadratic.terms[j].is_smooth_at(quadratic.beta[j]);
         }
         whole
@@ -263,7 +273,7 @@ impl ActiveSet {
     }
 }
 
-fn add_columns(matrix: &Grid, columns: &[usize], factors: &[f64], out: &mut [f64]) {
+pub fn add_columns(matrix: &Grid, columns: &[usize], factors: &[f64], out: &mut [f64]) {
     parallel::fill(out, 1, parallel::grain(columns.len() / 2), |rows, out| {
         axpys(&Plain(|k| &matrix.column(columns[k])[rows.start..]), factors, out);
     });

@@ -83,7 +83,7 @@ impl<'a> Judge<'a> {
         // The dual point must be feasible where a term has no conjugate; it may also pay to be so everywhere.
         let (mut needed, mut everywhere) = (1.0, 1.0);
         let mut free = if self.problem.options.fit_intercept { larger(sum.abs() - noise, 0.0) } else { 0.0 };
-        let (mut moved, mut barred) = (0.0, 0.0);
+        let (mut moved, mut barred, mut worst) = (0.0, 0.0, 0.0);
         let mut parts = Vec::with_capacity(beta.len());
         for (((term, &beta), &gradient), &scale) in self.terms.iter().zip(beta).zip(gradient).zip(self.scales) {
             let term = term.at(lambda);
@@ -104,9 +104,11 @@ impl<'a> Judge<'a> {
                     needed = smaller(needed, term.l1 / gradient.abs());
                 }
             }
-            moved += (beta * imbalance).abs();
-            if beta == 0.0 {
-                barred = larger(barred, imbalance.abs() / if term.l1 > 0.0 { term.l1 } else { scale * spread });
+            if imbalance != 0.0 {
+                let force = if term.l1 > 0.0 { term.l1 + term.l2 * beta.abs() } else { scale * spread };
+                moved += (beta * imbalance).abs();
+                worst = larger(worst, imbalance.abs() / force);
+                barred = larger(barred, if beta == 0.0 { imbalance.abs() / force } else { 0.0 });
             }
             parts.push((term, beta, gradient));
         }
@@ -123,7 +125,7 @@ impl<'a> Judge<'a> {
         }
         let gap = larger(ratio(dual_gap, objective), residual);
         let gap = if objective.is_finite() && dual_gap.is_finite() { gap } else { f64::INFINITY };
-        let first_order = larger(ratio(moved, objective), barred * larger(ratio(penalty, objective), 0.01));
+        let first_order = larger(ratio(larger(moved, barred * penalty), objective), 0.01 * worst);
         let slack = noise * unit + ROUNDING * objective;
         Verdict { objective, gap, error: larger(first_order, gap), slack, noise, spread }
     }

@@ -17,7 +17,7 @@ const REFINEMENTS: i32 = 8;
 pub struct Gram<'a> {
     problem: &'a Problem<'a>,
     matrix: &'a Grid,
-    pub active: ActiveSet,
+    active: ActiveSet,
 }
 
 impl<'a> Gram<'a> {
@@ -57,7 +57,7 @@ impl<'a> Gram<'a> {
         let allowances: Vec<f64> = terms.iter().zip(&self.problem.scales).map(allowance).collect();
         let Iterate { beta, gradient, .. } = iterate;
         let quadratic = Quadratic { matrix: self.matrix, terms: &terms, allowances: &allowances, beta, gradient };
-        self.active.solve(quadratic, self.problem.watch);
+        self.active.solve(lambda, quadratic, self.problem.watch);
     }
 
     /// Fills in the gradient and the loss of up to eight iterates.

@@ -1,7 +1,8 @@
 //! The loss's second derivatives on part of a working set, kept for as long as they serve.
 
+use super::Solved;
 use super::active_set::{ActiveSet, Quadratic};
-use super::certificate::{Iterate, Verdict};
+use super::certificate::{Iterate, Judge};
 use super::working::Working;
 use crate::loss::Output;
 use crate::numeric::buffer::Grid;
@@ -32,6 +33,11 @@ impl Hessian {
             *share = *share / total + LEAST_CURVATURE * weight;
         }
         Self { shares: Some(shares), ..Self::default() }
+    }
+
+    /// One that was measured elsewhere, on every slot.
+    pub fn of_all(means: Vec<f64>, matrix: Grid) -> Self {
+        Self { slots: (0..means.len()).collect(), means, matrix, ..Self::default() }
     }
 
     pub fn slots(&self) -> &[usize] {
@@ -73,29 +79,24 @@ impl Hessian {
     }
 
     /// The minimisers, for each lambda in turn, of the penalty plus the quadratic model of the loss at `from`.
-    pub fn minimise(
-        &mut self,
-        working: &Working,
-        lambdas: &[f64],
-        from: &Iterate,
-        verdict: &Verdict,
-        tol: f64,
-    ) -> Vec<Iterate> {
+    pub fn minimise(&mut self, judge: Judge, lambdas: &[f64], from: &Solved, tol: f64) -> Vec<Iterate> {
+        let Solved { iterate: from, verdict } = from;
         let per_curvature = from.totals.curvature.recip();
         // Taking the means off lets the level move by itself.
-        let (sum, means) = (if working.problem.options.fit_intercept { from.sum } else { 0.0 }, &self.means);
+        let (sum, means) = (if judge.problem.options.fit_intercept { from.sum } else { 0.0 }, &self.means);
         let slots = || self.slots.iter().copied().enumerate();
         let mut beta: Vec<f64> = slots().map(|(_, slot)| from.beta[slot]).collect();
         let mut gradient: Vec<f64> =
             slots().map(|(at, slot)| (from.gradient[slot] - means[at] * sum) * per_curvature).collect();
         let solve = |&lambda: &f64| {
-            let terms: Vec<Term> = slots().map(|(_, slot)| working.terms[slot].at(lambda * per_curvature)).collect();
-            let allowance = |slot: usize| verdict.allowance(working.terms[slot].at(lambda), working.scales[slot], tol);
+            let terms: Vec<Term> = slots().map(|(_, slot)| judge.terms[slot].at(lambda * per_curvature)).collect();
+            let allowance = |slot: usize| verdict.allowance(judge.terms[slot].at(lambda), judge.scales[slot], tol);
             let allowances: Vec<f64> = slots().map(|(_, slot)| allowance(slot) * per_curvature).collect();
             let (matrix, beta, gradient) = (&self.matrix, &mut beta, &mut gradient);
             self.active.solve(
+                lambda,
                 Quadratic { matrix, terms: &terms, allowances: &allowances, beta, gradient },
-                working.problem.watch,
+                judge.problem.watch,
             );
             let mut next = Iterate::at(from.beta.clone(), from.level + sum * per_curvature);
             for (at, slot) in slots() {

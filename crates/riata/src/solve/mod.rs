@@ -1,15 +1,21 @@
 //! From a [`Problem`] and falling lambdas to certified solutions.
 
 mod active_set;
+mod anderson;
 mod certificate;
 mod conjugate;
 mod engine;
+mod forecast;
 mod gram;
 mod hessian;
+mod lane;
 mod lanes;
 mod least_squares;
+mod momentum;
 mod newton;
+mod ridge;
 mod screen;
+pub mod streamed;
 pub mod textbook;
 mod unpenalised;
 mod working;
@@ -25,7 +31,9 @@ use crate::options::Solver;
 use crate::problem::{Problem, Source};
 use certificate::{Iterate, Verdict};
 use gram::Gram;
+use ridge::Spectrum;
 use screen::Screen;
+use streamed::Streamed;
 
 /// An evaluated iterate, and how good it is.
 #[derive(Clone)]
@@ -57,7 +65,8 @@ impl Point {
         let Iterate { beta, level, totals, .. } = &solved.iterate;
         let mut terms: Vec<(usize, f64)> = columns.zip(beta.iter().copied()).filter(|term| term.1 != 0.0).collect();
         terms.sort_by_key(|term| term.0);
-        Self { lambda, terms, level: *level, loss: totals.loss, gap: solved.verdict.gap }
+        // No computed gap proves more than the arithmetic can.
+        Self { lambda, terms, level: *level, loss: totals.loss, gap: solved.verdict.gap.max(f64::EPSILON) }
     }
 
     /// The model with no terms.
@@ -74,6 +83,12 @@ impl Point {
 
     pub fn coefficient(&self, column: usize) -> f64 {
         self.terms.binary_search_by_key(&column, |term| term.0).map_or(0.0, |at| self.terms[at].1)
+    }
+
+    pub fn coefficients(&self, width: usize) -> Vec<f64> {
+        let mut beta = vec![0.0; width];
+        self.terms.iter().for_each(|&(column, value)| beta[column] = value);
+        beta
     }
 
     pub fn columns(&self) -> impl Iterator<Item = usize> {
@@ -95,16 +110,19 @@ pub struct Anchor<'a> {
 }
 
 impl Anchor<'_> {
-    pub fn at(problem: &Problem, point: &Point) -> Self {
-        let iterate = evaluate_all(problem, point.spread(problem));
+    pub fn at(problem: &Problem, point: &Point) -> Result<Self> {
+        let iterate = evaluate_all(problem, point.spread(problem))?;
         let terms = iterate.beta.iter().copied().enumerate().filter(|term| term.1 != 0.0).collect();
-        Self { point: Point { terms, loss: iterate.totals.loss, ..*point }, gradient: iterate.gradient.into() }
+        Ok(Self { point: Point { terms, loss: iterate.totals.loss, ..*point }, gradient: iterate.gradient.into() })
     }
 }
 
 /// Evaluates coefficients for all columns, exactly.
-fn evaluate_all(problem: &Problem, mut iterate: Iterate) -> Iterate {
+fn evaluate_all(problem: &Problem, mut iterate: Iterate) -> Result<Iterate> {
     match &problem.source {
+        Source::Stream(_, stream) => {
+            _ = streamed::evaluate(&[Streamed { problem, stream }], std::slice::from_mut(&mut iterate))?
+        }
         Source::Covariance(matrix, _) => Gram::new(problem, matrix).evaluate(std::slice::from_mut(&mut iterate)),
         Source::Rows(rows) => {
             let terms = iterate.beta.iter().copied().enumerate().filter(|term| term.1 != 0.0).collect();
@@ -115,12 +133,15 @@ fn evaluate_all(problem: &Problem, mut iterate: Iterate) -> Iterate {
             iterate.gradient = rows.design.gradient(&problem.profile, residual);
         }
     }
-    iterate
+    problem.watch.check().and(Ok(iterate))
 }
 
 /// Solves `lambdas`, which must not rise, up to the first solution that is `enough`.
 pub fn walk(problem: &Problem, lambdas: &[f64], start: &Anchor, enough: &dyn Fn(&Point) -> bool) -> Result<Vec<Point>> {
-    let mut advance = stepper(problem, start);
+    let mut advance = match Spectrum::new(problem, lambdas.len()) {
+        Some(spectrum) => spectral_stepper(problem, spectrum, start.point.clone()),
+        None => stepper(problem, start)?,
+    };
     let mut points: Vec<Point> = Vec::with_capacity(lambdas.len());
     while points.len() < lambdas.len() {
         problem.watch.check()?;
@@ -141,8 +162,32 @@ pub fn walk(problem: &Problem, lambdas: &[f64], start: &Anchor, enough: &dyn Fn(
 /// Solves the first few of the lambdas that it is given, going on from those before.
 type Stepper<'a> = Box<dyn FnMut(&[f64]) -> Result<Vec<Point>> + 'a>;
 
-fn stepper<'a>(problem: &'a Problem<'a>, start: &Anchor) -> Stepper<'a> {
-    match &problem.source {
+/// From the first lambda at which rounding spoils the closed form, the general methods take over.
+fn spectral_stepper<'a>(problem: &'a Problem<'a>, spectrum: Spectrum<'a>, mut last: Point) -> Stepper<'a> {
+    let mut general: Option<Stepper> = None;
+    Box::new(move |lambdas| {
+        loop {
+            if let Some(general) = &mut general {
+                return general(lambdas);
+            }
+            let points = spectrum.advance(lambdas);
+            if let Some(point) = points.last() {
+                last = point.clone();
+                return Ok(points);
+            }
+            general = Some(stepper(problem, &Anchor::at(problem, &last)?)?);
+        }
+    })
+}
+
+fn stepper<'a>(problem: &'a Problem<'a>, start: &Anchor) -> Result<Stepper<'a>> {
+    Ok(match &problem.source {
+        Source::Stream(_, stream) => {
+            let (fit, start) = (Streamed { problem, stream }, start.point.clone());
+            Box::new(move |lambdas| {
+                Ok(streamed::solve(&[fit], None, lambdas, &[&start], problem.options.tol)?.swap_remove(0))
+            })
+        }
         Source::Rows(rows) if problem.options.solver != Solver::Auto => textbook::stepper(problem, rows, &start.point),
         Source::Rows(rows) => {
             let mut screen = Screen::new(problem, rows, start);
@@ -150,7 +195,7 @@ fn stepper<'a>(problem: &'a Problem<'a>, start: &Anchor) -> Stepper<'a> {
         }
         Source::Covariance(matrix, _) => {
             let mut gram = Gram::new(problem, matrix);
-            let mut last = evaluate_all(problem, start.point.spread(problem));
+            let mut last = evaluate_all(problem, start.point.spread(problem))?;
             Box::new(move |lambdas| {
                 let lambdas = &lambdas[..lambdas.len().min(Octet::LANES)];
                 let mut solved = gram.solve(&problem.terms, lambdas, &last);
@@ -160,5 +205,5 @@ fn stepper<'a>(problem: &'a Problem<'a>, start: &Anchor) -> Stepper<'a> {
                 Ok(points)
             })
         }
-    }
+    })
 }

@@ -5,14 +5,14 @@
 
 use super::Solved;
 use super::active_set::{factor_cycles, round_cycles};
-use super::certificate::{Iterate, Verdict};
+use super::anderson::Anderson;
+use super::certificate::Iterate;
 use super::hessian::Hessian;
+use super::lane::Lane;
 use super::working::Working;
 use crate::numeric::simd::{Octet, Pack};
 
 const MAX_ROUNDS: usize = 500;
-/// Rounds in a row without progress after which a lambda is given up.
-const PATIENCE: usize = 6;
 /// What a round with a fresh Hessian is taken to leave of the error.
 const FRESH_RATE: f64 = 0.02;
 /// Columns that would move at this share of lambda join the Hessian early, as each addition reads all its columns.
@@ -23,13 +23,6 @@ pub struct Newton {
     pub hessian: Hessian,
     /// Cycles lost to the Hessian's staleness.
     rent: f64,
-}
-
-struct Lane {
-    lambda: f64,
-    now: Solved,
-    least_error: f64,
-    stalls: usize,
 }
 
 impl Newton {
@@ -51,27 +44,30 @@ impl Newton {
     }
 
     fn solve_group(&mut self, working: &Working, lambdas: &[f64], start: &Iterate, tol: f64) -> Vec<Solved> {
-        let lane = |&lambda: &f64| {
-            let verdict = working.judge().verdict(lambda, start);
-            Lane { lambda, now: Solved { iterate: start.clone(), verdict }, least_error: verdict.error, stalls: 0 }
-        };
-        let mut lanes: Vec<Lane> = lambdas.iter().map(lane).collect();
+        let judge = working.judge();
+        let mut lanes: Vec<Lane> = lambdas.iter().map(|&lambda| Lane::new(judge, lambda, start)).collect();
         for round in 0..MAX_ROUNDS {
-            let mut open: Vec<&mut Lane> =
-                lanes.iter_mut().filter(|lane| lane.now.verdict.error > tol && lane.stalls < PATIENCE).collect();
+            let mut open: Vec<&mut Lane> = lanes.iter_mut().filter(|lane| lane.is_open(tol)).collect();
             if open.is_empty() || working.problem.watch.cancelled() {
                 break;
             }
-            self.prepare(working, &open, round);
-            let mut minimise = |lambdas: &[f64], lane: &Lane| {
-                let Solved { iterate, verdict } = &lane.now;
-                self.hessian.minimise(working, lambdas, iterate, verdict, tol * 0.03f64.powi(lane.stalls as i32))
-            };
+            if self.renew(working, &open, round) {
+                open.iter_mut().for_each(|lane| lane.history = Anderson::default());
+            }
+            self.cover(working, &open);
+            let mut minimise =
+                |lambdas: &[f64], lane: &Lane| self.hessian.minimise(judge, lambdas, &lane.now, lane.inner_tol(tol));
             // At first all lanes are at one point, so each can go on from the minimiser of the one before.
             let trials = match round {
                 0 => minimise(&open.iter().map(|lane| lane.lambda).collect::<Vec<_>>(), open[0]),
                 _ => open.iter().flat_map(|lane| minimise(&[lane.lambda], lane)).collect(),
             };
+            let improve = |(lane, trial): (&mut &mut Lane, Iterate)| match round == 0 || working.problem.is_quadratic()
+            {
+                true => trial,
+                false => lane.history.improve(judge, lane.lambda, &lane.now.iterate, trial),
+            };
+            let trials = open.iter_mut().zip(trials).map(improve).collect();
             let before: Vec<f64> = open.iter().map(|lane| lane.now.verdict.error).collect();
             let shortened = descend(working, &mut open, trials);
             let rate =
@@ -90,21 +86,26 @@ impl Newton {
         working.panel.round_trip_cycles(lanes) + lanes as f64 * 1.5 * round_cycles(size, size)
     }
 
-    /// Makes the Hessian cover every slot that has to move, and renews it when that is due.
-    fn prepare(&mut self, working: &Working, open: &[&mut Lane], round: usize) {
+    /// Starts a fresh Hessian if that is due, and says whether it did.
+    fn renew(&mut self, working: &Working, open: &[&mut Lane], round: usize) -> bool {
+        let covered = self.hessian.slots().len();
+        let price = working.panel.covariance_cycles(covered, covered) + factor_cycles(covered);
+        // The first round of a group looks ahead from old ground; the second is nearer to where the lanes will end.
+        let paid_for = (self.rent > price && round > 0) || self.rent.is_infinite();
+        // An offset makes the rows' curvatures differ from the start.
+        let due = !working.problem.is_quadratic() && (paid_for || (covered == 0 && working.rows.outcome.has_offset()));
+        if due {
+            *self = Self { hessian: Hessian::at(working, &open[open.len() / 2].now.iterate), rent: 0.0 };
+        }
+        due
+    }
+
+    /// Makes the Hessian cover every slot that has to move.
+    fn cover(&mut self, working: &Working, open: &[&mut Lane]) {
         let size = working.columns.len();
         if working.problem.is_quadratic() {
             let missing: Vec<usize> = (self.hessian.slots().len()..size).collect();
             return self.hessian.extend(working, &missing);
-        }
-        let covered = self.hessian.slots().len();
-        let price = working.panel.covariance_cycles(covered, covered) + factor_cycles(covered);
-        // The first round of a group looks ahead from old ground; the second is nearer to where the lanes will end.
-        if (self.rent > price && round > 0)
-            || self.rent.is_infinite()
-            || (covered == 0 && working.rows.outcome.has_offset())
-        {
-            *self = Self { hessian: Hessian::at(working, &open[open.len() / 2].now.iterate), rent: 0.0 };
         }
         let mut held = vec![false; size];
         self.hessian.slots().iter().for_each(|&slot| held[slot] = true);
@@ -131,34 +132,12 @@ impl Newton {
 /// Moves each lane to its trial, or as far toward it as lowers the objective. Says whether any fell short.
 fn descend(working: &Working, open: &mut [&mut Lane], mut trials: Vec<Iterate>) -> bool {
     let mut waiting: Vec<usize> = (0..open.len()).collect();
-    for attempt in 0..60 {
+    let mut passes = 0;
+    while !waiting.is_empty() && !working.problem.watch.cancelled() {
         working.evaluate(&mut trials);
-        let share = if attempt < 2 { 0.5 } else { 0.2 };
-        let retry = |(at, trial): (usize, Iterate)| {
-            let lane = &mut *open[at];
-            let verdict = working.judge().verdict(lane.lambda, &trial);
-            if verdict.objective <= lane.now.verdict.objective + lane.now.verdict.slack {
-                lane.accept(trial, verdict);
-                return None;
-            }
-            let from = &lane.now.iterate;
-            let beta = from.beta.iter().zip(&trial.beta).map(|(from, to)| from + share * (to - from)).collect();
-            Some((at, Iterate::at(beta, from.level + share * (trial.level - from.level))))
-        };
+        let retry = |(at, trial): (usize, Iterate)| Some((at, open[at].offer(working.judge(), trial)?));
         (waiting, trials) = waiting.into_iter().zip(trials).filter_map(retry).unzip();
-        if waiting.is_empty() || working.problem.watch.cancelled() {
-            return attempt > 0;
-        }
+        passes += 1;
     }
-    waiting.into_iter().for_each(|at| open[at].stalls += 2);
-    true
-}
-
-impl Lane {
-    fn accept(&mut self, iterate: Iterate, verdict: Verdict) {
-        let lower = verdict.objective < self.now.verdict.objective - self.now.verdict.slack;
-        self.stalls = if lower || verdict.error < 0.9 * self.least_error { 0 } else { self.stalls + 1 };
-        self.least_error = self.least_error.min(verdict.error);
-        self.now = Solved { iterate, verdict };
-    }
+    passes > 1
 }

@@ -2,12 +2,13 @@
 
 use super::certificate::{Iterate, Judge};
 use super::engine::Engine;
+use super::forecast::Forecast;
 use super::working::Working;
 use super::{Anchor, Point, Solved, lanes};
 use crate::design::Reach;
 use crate::error::Result;
 use crate::loss::Output;
-use crate::numeric::simd::{Octet, Pack, larger};
+use crate::numeric::simd::{Octet, Pack};
 use crate::problem::{Problem, Rows};
 
 /// The most lambdas that share a scan, and the least that the last of them may be over the first.
@@ -19,13 +20,11 @@ pub struct Screen<'a> {
     rows: &'a Rows<'a>,
     working: Working<'a>,
     engine: Engine,
-    /// What the last scan saw of each column, with gradients scaled to its last lambda.
-    reach: Vec<Reach>,
-    scanned: (f64, f64),
+    /// `None` once the working set holds every column.
+    forecast: Option<Forecast>,
     /// The slots that the last batch's solutions use, from its last certified one on.
     used: Vec<bool>,
-    /// Whether the last batch failed anywhere, and how many in a row have failed at their first lambda.
-    failed: bool,
+    /// How many batches in a row have failed at their first lambda.
     setbacks: u32,
     /// The last solutions, to go on from.
     trail: Vec<Point>,
@@ -40,9 +39,11 @@ impl<'a> Screen<'a> {
             used: vec![true; columns.len()],
             working: Working::new(problem, rows, columns),
             engine: Engine::default(),
-            reach: start.gradient.iter().map(|&gradient| Reach::exactly(gradient)).collect(),
-            scanned: (1.0, 1.0),
-            failed: false,
+            forecast: Some(Forecast {
+                reach: start.gradient.iter().map(|&gradient| Reach::exactly(gradient)).collect(),
+                lambdas: (1.0, 1.0),
+                failed: false,
+            }),
             setbacks: 0,
             trail: vec![start.point.clone()],
         }
@@ -52,7 +53,7 @@ impl<'a> Screen<'a> {
     pub fn advance(&mut self, lambdas: &[f64]) -> Result<Vec<Point>> {
         let count = lambdas.iter().take(BATCH).take_while(|&&lambda| lambda >= BATCH_RATIO * lambdas[0]).count();
         let lambdas = &lambdas[..count];
-        let complete = self.choose(lambdas[count - 1]);
+        let complete = self.choose(lambdas);
         let mut solved = self.engine.solve(&self.working, lambdas, &self.trail, self.problem.options.tol);
         self.problem.watch.check()?;
         let certified = match count {
@@ -65,7 +66,7 @@ impl<'a> Screen<'a> {
         let ahead = &solved[certified.saturating_sub(1)..];
         self.used =
             (0..self.working.columns.len()).map(|slot| ahead.iter().any(|s| s.iterate.beta[slot] != 0.0)).collect();
-        self.failed = certified < count;
+        self.forecast.iter_mut().for_each(|forecast| forecast.failed = certified < count);
         self.setbacks = if certified == 0 { self.setbacks + 1 } else { 0 };
         let point = |(&lambda, solved)| Point::new(lambda, self.working.columns.iter().copied(), solved);
         let mut points: Vec<Point> = lambdas.iter().zip(&solved).take(certified.max(1)).map(point).collect();
@@ -78,50 +79,20 @@ impl<'a> Screen<'a> {
         Ok(points)
     }
 
-    /// Picks the working set for lambdas down to this one, and says whether it holds every column that can move.
-    fn choose(&mut self, lambda: f64) -> bool {
-        let (terms, scales) = (&self.problem.terms, &self.problem.scales);
-        if self.reach.is_empty() {
-            return true;
-        }
-        let mut chosen = vec![false; terms.len()];
-        // After a setback nothing leaves, so that the set cannot cycle.
+    /// Picks the working set for these lambdas, and says whether it holds every column that can move.
+    fn choose(&mut self, lambdas: &[f64]) -> bool {
+        let Some(forecast) = &self.forecast else { return true };
+        let mut wanted = vec![false; self.problem.terms.len()];
+        // After repeated setbacks nothing leaves, so that the set cannot cycle.
         for (&column, &used) in self.working.columns.iter().zip(&self.used) {
-            chosen[column] = used || self.setbacks > 1;
+            wanted[column] = used || self.setbacks > 3;
         }
-        self.trail.iter().flat_map(|point| &point.terms).for_each(|term| chosen[term.0] = true);
-        let (first, last) = self.scanned;
-        let onward = if first > last { ((last - lambda) / (first - last)).min(2.0) } else { 0.0 };
-        let mut ranked: Vec<(f32, u32)> = Vec::with_capacity(terms.len());
-        let mut held = 0;
-        for (column, (term, reach)) in terms.iter().zip(&self.reach).enumerate() {
-            chosen[column] |= term.rest() != 0.0 || (term.can_move() && term.l1 * lambda == 0.0);
-            if chosen[column] {
-                held += 1;
-            } else if term.can_move() {
-                // Gradients move in straight lines between changes of the active set.
-                let forecast = reach.last + onward * (reach.last - reach.first * (first / last));
-                let mut margin = term.push(forecast, forecast) / lambda;
-                if self.failed {
-                    margin = larger(margin, term.push(reach.low, reach.high) / last);
-                }
-                ranked
-                    .push((((term.l1 - margin) / scales[column] * lambda / self.problem.unit()) as f32, column as u32));
-            }
+        self.trail.iter().flat_map(Point::columns).for_each(|column| wanted[column] = true);
+        if forecast.choose(&self.working, lambdas, 1 << self.setbacks.saturating_sub(3).min(30), &mut wanted) {
+            self.forecast = None;
         }
-        // Spare columns cost their square in the Hessian, and too few cost a scan of all: hence the root.
-        let spare = ((2.0 * (terms.len() as f64).sqrt()) as usize).max(held / 2).max(32)
-            << self.setbacks.saturating_sub(2).min(30);
-        let complete = 2 * (held + spare) >= held + ranked.len();
-        if complete {
-            self.reach = Vec::new();
-        } else {
-            ranked.select_nth_unstable_by(spare, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-            ranked.truncate(spare);
-        }
-        ranked.iter().for_each(|&(_, column)| chosen[column as usize] = true);
-        self.engine.retain(&self.working.change(chosen));
-        complete
+        self.engine.retain(&self.working.change(wanted));
+        self.forecast.is_none()
     }
 
     /// Judges the solutions against the columns outside the working set too, and counts those that hold, in order.
@@ -135,13 +106,14 @@ impl<'a> Screen<'a> {
             residual
         };
         let residuals: Vec<Vec<P>> = lambdas.chunks(P::LANES).zip(solved.chunks(P::LANES)).map(residual).collect();
-        self.reach = design.scan(&problem.profile, &residuals);
-        self.scanned = (lambdas[0], last);
+        let forecast =
+            Forecast { reach: design.scan(&problem.profile, &residuals), lambdas: (lambdas[0], last), failed: false };
+        let reach = &self.forecast.insert(forecast).reach;
 
         let mut inside = vec![false; problem.terms.len()];
         self.working.columns.iter().for_each(|&column| inside[column] = true);
         let is_suspect = |&column: &usize| {
-            let (term, reach) = (problem.terms[column], self.reach[column]);
+            let (term, reach) = (problem.terms[column], reach[column]);
             term.push(reach.low, reach.high) > last * term.l1 && !inside[column]
         };
         let suspects: Vec<usize> = (0..inside.len()).filter(is_suspect).collect();
@@ -149,7 +121,7 @@ impl<'a> Screen<'a> {
             return lambdas.len();
         }
         let products = match P::LANES == 1 && design.scans_exactly() {
-            true => vec![suspects.iter().map(|&column| P::splat(self.reach[column].last)).collect()],
+            true => vec![suspects.iter().map(|&column| P::splat(reach[column].last)).collect()],
             false => design.correlate(&suspects, &problem.profile, &residuals),
         };
         let columns = || self.working.columns.iter().chain(&suspects);

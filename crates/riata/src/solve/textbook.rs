@@ -58,14 +58,13 @@ fn descend(
 ) -> Result<Solved> {
     let solver = problem.options.solver;
     let judge = |iterate: Iterate| {
-        let iterate = evaluate_all(problem, iterate);
-        Solved { verdict: Judge::of_all(problem).verdict(lambda, &iterate), iterate }
+        evaluate_all(problem, iterate)
+            .map(|iterate| Solved { verdict: Judge::of_all(problem).verdict(lambda, &iterate), iterate })
     };
-    let mut now = judge(start);
+    let mut now = judge(start)?;
     observe(&now);
-    let stiffness = if solver == Solver::Subgradient { stiffness(problem) } else { 0.0 };
+    let stiffness = if solver == Solver::Subgradient { stiffness(problem)? } else { 0.0 };
     for pass in 0..limit {
-        problem.watch.check()?;
         let mut next = now.iterate.clone();
         match solver {
             Solver::Subgradient => {
@@ -75,7 +74,7 @@ fn descend(
             _ => coordinate_pass(problem, rows, lambda, &mut next),
         }
         let unmoved = next.beta == now.iterate.beta;
-        now = judge(next);
+        now = judge(next)?;
         observe(&now);
         if unmoved || now.verdict.error <= problem.options.tol {
             break;
@@ -126,20 +125,20 @@ fn subgradient_step(problem: &Problem, lambda: f64, stiffness: f64, iterate: &mu
 }
 
 /// The largest eigenvalue of the correlation matrix, by power iteration: its reciprocal is a safe step.
-fn stiffness(problem: &Problem) -> f64 {
+fn stiffness(problem: &Problem) -> Result<f64> {
     let per_scale = |column: usize| if problem.scales[column] > 0.0 { problem.scales[column].recip() } else { 0.0 };
     let size = if problem.unit() > 0.0 { problem.unit() } else { 1.0 };
     let mut random = fastrand::Rng::with_seed(0);
     let mut vector: Vec<f64> = problem.terms.iter().map(|_| random.f64() - 0.25).collect();
     let mut value = 1.0;
-    for _ in (0..20).take_while(|_| !problem.watch.cancelled()) {
+    for _ in 0..20 {
         let length = vector.iter().map(|v| v * v).sum::<f64>().sqrt().max(f64::MIN_POSITIVE);
         let beta = vector.iter().enumerate().map(|(column, v)| size * (v / length) * per_scale(column)).collect();
-        let moved = evaluate_all(problem, Iterate::at(beta, problem.null.level)).gradient;
+        let moved = evaluate_all(problem, Iterate::at(beta, problem.null.level))?.gradient;
         vector = (0..moved.len()).map(|j| (problem.profile.gradient[j] - moved[j]) * per_scale(j) / size).collect();
         value = vector.iter().map(|v| v * v).sum::<f64>().sqrt();
     }
-    value.max(1.0)
+    Ok(value.max(1.0))
 }
 
 /// Fails with the most correlated pair of columns, unless all are orthogonal.

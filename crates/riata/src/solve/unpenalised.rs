@@ -3,12 +3,18 @@
 use super::certificate::Iterate;
 use super::engine::Engine;
 use super::gram::Gram;
+use super::streamed::{self, Streamed};
 use super::working::Working;
 use super::{Anchor, Point, least_squares};
 use crate::error::{Error, Result};
 use crate::options::Family;
 use crate::penalty::Term;
 use crate::problem::{Problem, Rows, Source};
+
+/// With separation each tightening of the tolerance moves some linear predictors by as much again, without end. So
+/// it shows between fits to these two tolerances.
+const ROUGH: f64 = 1e-6;
+const TIGHT: f64 = 1e-9;
 
 /// The solution at an infinite lambda: only the terms that have no penalty move.
 pub fn empty_model<'a>(problem: &'a Problem<'a>) -> Result<Anchor<'a>> {
@@ -18,7 +24,7 @@ pub fn empty_model<'a>(problem: &'a Problem<'a>) -> Result<Anchor<'a>> {
         return Ok(Anchor { point, gradient: problem.profile.gradient.as_slice().into() });
     }
     let free: Vec<usize> = (0..problem.terms.len()).filter(|&column| is_free(&problem.terms[column])).collect();
-    Ok(Anchor::at(problem, &Refitter::new(problem).fit(&free, &point)?))
+    Anchor::at(problem, &Refitter::new(problem).fit(&free, &point)?)
 }
 
 /// Refits the terms of each point without a penalty, for as long as such a fit exists.
@@ -54,19 +60,21 @@ pub fn refit_all(problem: &Problem, start: &Point) -> Result<Point> {
 pub fn check(problem: &Problem, point: Point) -> Result<Point> {
     match problem.rows() {
         Some(rows) if problem.is_quadratic() => least_squares::polish(problem, rows, point),
-        Some(_) => refit_all(problem, &point),
-        None => Ok(point),
+        None if problem.is_quadratic() => Ok(point),
+        _ => refit_all(problem, &point),
     }
 }
 
 enum Refitter<'a> {
     Covariance(&'a Problem<'a>, Box<Gram<'a>>),
     Rows(Box<(Working<'a>, Engine)>),
+    Stream(Streamed<'a>),
 }
 
 impl<'a> Refitter<'a> {
     fn new(problem: &'a Problem<'a>) -> Self {
         match &problem.source {
+            Source::Stream(_, stream) => Self::Stream(Streamed { problem, stream }),
             Source::Covariance(matrix, _) => Self::Covariance(problem, Box::new(Gram::new(problem, matrix))),
             Source::Rows(rows) => Self::Rows(Box::new((Working::new(problem, rows, Vec::new()), Engine::default()))),
         }
@@ -76,10 +84,22 @@ impl<'a> Refitter<'a> {
     fn fit(&mut self, free: &[usize], start: &Point) -> Result<Point> {
         let is_free = |column: usize| free.binary_search(&column).is_ok();
         let held = |column: usize, term: Term| if is_free(column) { term } else { term.pinned() };
+        let all_terms = |problem: &Problem| -> Vec<Term> {
+            problem.terms.iter().enumerate().map(|(column, &term)| held(column, term)).collect()
+        };
         match self {
+            Self::Stream(fit) => {
+                let (problem, terms) = (fit.problem, all_terms(fit.problem));
+                let solve = |from: &Point, tol: f64| {
+                    streamed::solve(&[*fit], Some(&terms), &[0.0], &[from], tol).map(|all| all[0][0].clone())
+                };
+                let rough = solve(&Point::null(problem), ROUGH)?;
+                let tight = solve(&rough, problem.options.tol.min(TIGHT))?;
+                streamed::check_separation(problem, &rough, &tight)?;
+                Ok(Point { lambda: start.lambda, ..tight })
+            }
             Self::Covariance(problem, gram) => {
-                let terms: Vec<Term> =
-                    problem.terms.iter().enumerate().map(|(column, &term)| held(column, term)).collect();
+                let terms = all_terms(problem);
                 let mut iterate = start.spread(problem);
                 gram.evaluate(std::slice::from_mut(&mut iterate));
                 Ok(Point::new(start.lambda, 0.., &gram.solve(&terms, &[0.0], &iterate)[0]))
@@ -97,7 +117,6 @@ impl<'a> Refitter<'a> {
     }
 }
 
-/// With separation each tightening of the tolerance moves some linear predictors by as much again, without end.
 fn fit_rows(working: &Working, engine: &mut Engine, start: &Point) -> Result<Point> {
     let (problem, tol) = (working.problem, working.problem.options.tol);
     let mut solve = |from: &Point, tol: f64| {
@@ -109,8 +128,8 @@ fn fit_rows(working: &Working, engine: &mut Engine, start: &Point) -> Result<Poi
     }
     // A start that is already tight would hide the movement, so this begins from the model with no terms.
     let origin = Point::null(problem);
-    let (rough, before) = solve(if start.lambda == 0.0 { &origin } else { start }, 1e-6);
-    let (tight, after) = solve(&rough, tol.min(1e-9));
+    let (rough, before) = solve(if start.lambda == 0.0 { &origin } else { start }, ROUGH);
+    let (tight, after) = solve(&rough, tol.min(TIGHT));
     problem.watch.check()?;
     let perfect = problem.options.family == Family::Binomial && tight.loss < 1e-10 * problem.null.loss;
     let movable =

@@ -1,20 +1,20 @@
 //! Cross-validation of a path.
 
-use super::score::{fold_losses, score};
+use super::fold::{Fold, advance, advance_streamed};
+use super::score::score;
 use crate::data::Data;
 use crate::error::{Error, Result};
-use crate::grid::{Lambdas, follow};
+use crate::grid::Lambdas;
 use crate::loss::Outcome;
 use crate::model::{Model, Path};
-use crate::numeric::parallel;
 use crate::options::Metric;
 use crate::problem::Problem;
 use crate::solve::{Anchor, Point, empty_model};
 use crate::study::Study;
 
-/// The automatic grid goes on at most this many times, and only while its last stretch gained this share of the loss.
+/// The automatic grid goes on at most this many times, and only while its last stretch gained this share of a standard error.
 const EXTENSIONS: usize = 8;
-const WORTHWHILE_GAIN: f64 = 1e-6;
+const WORTHWHILE_GAIN: f64 = 1e-3;
 
 /// A path, with how well each of its lambdas predicts rows that were held out.
 #[derive(Clone, Debug, PartialEq)]
@@ -83,17 +83,6 @@ impl CrossValidation {
     }
 }
 
-/// What one fold has found so far.
-#[derive(Default)]
-struct Fold {
-    weight: f64,
-    null_loss: f64,
-    losses: Vec<f64>,
-    gaps: Vec<f64>,
-    models: Vec<Model>,
-    last: Option<Point>,
-}
-
 pub fn cross_validate(study: &Study, whole: &mut Problem, metric: Metric) -> Result<CrossValidation> {
     let mut with_mix = |l1_ratio: f64| {
         whole.set_l1_ratio(l1_ratio);
@@ -121,36 +110,26 @@ fn one_mix(study: &Study, whole: &Problem, metric: Metric) -> Result<CrossValida
     let (mean_loss, std_error) = loop {
         let fresh = &lambdas.inner[points.len()..];
         study.watch.plan(fresh.len() * (folds.len() + 1));
-        let on_all = || follow(whole, fresh, &start, options.max_terms);
-        let mut on_folds = |fresh: &[f64]| -> Result<()> {
-            let advance = |(index, fold): (usize, &mut Fold)| fold.advance(study, index, whole.l1_ratio, fresh, metric);
-            parallel::map(folds.iter_mut().enumerate().collect(), advance).into_iter().collect()
+        let (reached, last) = match whole.streamed() {
+            Some(streamed) => advance_streamed(study, streamed, &start.point, &mut folds, fresh, metric)?,
+            None => advance(study, whole, &start, &mut folds, fresh, metric)?,
         };
-        // Only the path on all rows knows where a limit on terms ends the grid.
-        let ((reached, last), scored) = match options.max_terms {
-            Some(_) => on_all().map(|reached| (on_folds(&fresh[..reached.0.len()]), reached)).map(|(a, b)| (b, a))?,
-            None => match parallel::join(on_all, || on_folds(fresh)) {
-                (reached, scored) => (reached?, scored),
-            },
-        };
-        scored?;
         let earlier = points.len();
-        points.extend(
-            reached
-                .into_iter()
-                .filter(|point| earlier == 0 || point.terms.len() <= options.max_terms.unwrap_or(usize::MAX)),
-        );
+        let fits =
+            |(at, point): &(usize, Point)| *at == 0 || point.terms.len() <= options.max_terms.unwrap_or(usize::MAX);
+        points.extend((earlier..).zip(reached).take_while(fits).map(|(_, point)| point));
         points.truncate(folds.iter().map(|fold| fold.losses.len()).min().unwrap_or(0));
 
         let (mean_loss, std_error) = average(&folds, points.len());
         let (end, before) = (mean_loss[points.len() - 1], mean_loss[earlier.saturating_sub(1)]);
-        let still_falling = least(&mean_loss) + 1 == lambdas.inner.len() && before - end > WORTHWHILE_GAIN * before;
+        let still_falling = least(&mean_loss) + 1 == lambdas.inner.len()
+            && (earlier == 0 || before - end > WORTHWHILE_GAIN * std_error[points.len() - 1]);
         if extensions == 0 || !still_falling || end < 1e-12 * mean_loss[0] {
             break (mean_loss, std_error);
         }
         extensions -= 1;
         lambdas.extend(options.n_lambdas);
-        start = Anchor::at(whole, &last);
+        start = Anchor::at(whole, &last)?;
     };
 
     let (count, min) = (points.len(), least(&mean_loss));
@@ -177,33 +156,6 @@ fn one_mix(study: &Study, whole: &Problem, metric: Metric) -> Result<CrossValida
             .map_or(Vec::new(), |folds| folds.of_row.clone()),
         fold_models: if options.held_out { folds.iter_mut().map(keep).collect() } else { Vec::new() },
     })
-}
-
-impl Fold {
-    fn advance(&mut self, study: &Study, index: usize, l1_ratio: f64, lambdas: &[f64], metric: Metric) -> Result<()> {
-        let in_fold = |cause: Error| match cause {
-            Error::Input { .. } | Error::Separation => Error::Fold { fold: index, cause: Box::new(cause) },
-            other => other,
-        };
-        let mut problem = study.without(index).map_err(in_fold)?;
-        problem.set_l1_ratio(l1_ratio);
-        let start = match &self.last {
-            Some(last) => Anchor::at(&problem, last),
-            None => empty_model(&problem).map_err(in_fold)?,
-        };
-        let (points, last) = follow(&problem, lambdas, &start, None).map_err(in_fold)?;
-        let null = Point::null(&problem);
-        let (losses, weight) =
-            fold_losses(study, &problem, index, &points.iter().chain([&null]).collect::<Vec<_>>(), metric)?;
-        (self.weight, self.null_loss, self.last) = (weight, losses[points.len()], Some(last));
-        self.losses.extend(&losses[..points.len()]);
-        self.gaps.extend(points.iter().map(|point| point.gap));
-        if study.options.held_out {
-            let model = |(point, lambda): (Point, &f64)| study.model(&problem, point, lambda * study.lambda_factor());
-            self.models.extend(points.into_iter().zip(lambdas).map(model));
-        }
-        Ok(())
-    }
 }
 
 /// The weighted mean over the folds of each of the first `count` losses, and its standard error.

@@ -2,6 +2,7 @@
 
 mod criteria;
 mod cross_validation;
+mod fold;
 mod folds;
 mod freedom;
 mod score;
@@ -13,5 +14,6 @@ pub use cross_validation::CrossValidation;
 pub(crate) use cross_validation::cross_validate;
 pub use folds::Dealer;
 pub(crate) use folds::Folds;
+pub(crate) use score::score;
 pub(crate) use stability::stability;
 pub use stability::{Stability, StandIn, StandIns};

@@ -67,7 +67,7 @@ pub fn score(metric: Metric, outcome: &Outcome, shares: &[f64], mut linear: Vec<
     let whole = |row: usize| linear[row] + outcome.offset(row);
     let mean = |loss: &dyn Fn(usize) -> f64| rows.clone().map(|row| shares[row] * loss(row)).sum();
     match metric {
-        Metric::Deviance => Ok(2.0 * outcome.apply(Output::Loss, rows, shares, &mut linear).loss),
+        Metric::Deviance => Ok(2.0 * outcome.apply(Output::Residual, rows, shares, &mut linear).loss),
         Metric::Mae => Ok(mean(&|row| (outcome.y[row] - outcome.family.mean(whole(row))).abs().min(1e260))),
         Metric::Error => Ok(mean(&|row| f64::from((whole(row) > 0.0) != (outcome.y[row] > 0.0)))),
         Metric::Auc => misranked(rows.map(|row| (whole(row), outcome.y[row] > 0.0, shares[row])).collect()),
