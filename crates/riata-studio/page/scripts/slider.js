@@ -1,6 +1,6 @@
 // The slider, its shortcuts, and the figures of the model that it points at.
 
-import { button, element, fill, find } from "studio/dom.js";
+import { button, fill, find } from "studio/dom.js";
 import { count, number, percent, whole } from "studio/format.js";
 import { lossName, report } from "studio/report.js";
 import { pick, state, watch } from "studio/state.js";
@@ -45,7 +45,7 @@ export function showSlider() {
     const outcome = stop.converged ? count(stop.kept, "term") : "not converged";
     slider.setAttribute("aria-valuetext", `lambda ${number(stop.lambda)}, ${outcome}`);
     fill("#lambda", number(stop.lambda));
-    fill("#kept", whole(stop.kept), element("small", "", ` of ${whole(report.columns)}`));
+    fill("#kept", whole(stop.kept));
     fill("#explained", percent(stop.explained, 1));
     fill("#loss", number(stop.loss?.[0]));
     showWarning(stop);
