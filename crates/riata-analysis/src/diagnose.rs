@@ -1,27 +1,25 @@
 //! Signs that a model is not what its user thinks it is.
 
 use riata::{CrossValidation, Family, Options};
-use riata_table::{Design, Encoder, quote};
+use riata_table::{Encoder, Origin, quote};
 
 use crate::labels::Names;
 use crate::note::Note;
-use crate::report::KeptTerm;
+use crate::outline::{Outline, few_values};
+use crate::scores::Scores;
 
 /// A term that is this correlated with the target is suspected of being derived from it.
 const COPY_CORRELATION: f64 = 0.995;
 /// Such a term has a large effect, so only this many of the largest are looked at.
-const COPY_CANDIDATES: usize = 10;
+pub(crate) const COPY_CANDIDATES: usize = 10;
 /// A row dominates if it has this share of the error, and this many times a row's average. Normal noise is that far
 /// out in one row of 10,000.
 const DOMINANT_SHARE: f64 = 0.05;
 const DOMINANT_MULTIPLE: f64 = 15.0;
-const DOMINANT_ROWS: usize = 5;
 
 /// Squared error on a target of two values is seldom meant.
 pub(crate) fn two_values(encoder: &Encoder, family: Family, y: &[f64]) -> Option<Note> {
-    let first = y.first()?;
-    let second = y.iter().find(|&value| value != first)?;
-    (family == Family::Gaussian && y.iter().all(|value| value == first || value == second)).then(|| {
+    (family == Family::Gaussian && few_values(y).len() == 2).then(|| {
         Note::warning(Some(encoder.target()), |spelling| {
             let (target, binomial) = (quote(encoder.target()), spelling.option("family=binomial"));
             format!("{target} has only two values. For a yes/no outcome, give {binomial}.")
@@ -45,46 +43,36 @@ pub(crate) fn short_grid(cv: &CrossValidation, options: &Options) -> Option<Note
     })
 }
 
-/// Kept terms that all but equal the target, up to their units.
-pub(crate) fn copies_of_target(encoder: &Encoder, design: &Design, kept: &[KeptTerm]) -> Vec<Note> {
-    let original: Option<Vec<f64>> = encoder.log_target().then(|| design.y.iter().map(|y| y.exp()).collect());
-    let check = |term: &KeptTerm| {
-        let values = design.x.column(term.index);
-        let mut correlations = original.iter().chain([&design.y]).map(|target| correlation(&values, target));
-        let found = correlations.find(|correlation| correlation.abs() >= COPY_CORRELATION)?;
-        Some(Note::warning(encoder.columns_of(term.index).first().copied(), |spelling| {
-            format!(
-                "{} all but equals the target (correlation {found:.4}). If it is derived from the target, or unknown \
-                 when you predict, leave it out with {}.",
-                quote(&encoder.term_names()[term.index]),
-                spelling.option("drop")
-            )
-        }))
-    };
-    kept.iter().take(COPY_CANDIDATES).filter_map(check).collect()
+/// A warning if a term all but equals the target, up to their units.
+pub(crate) fn copy_of_target(encoder: &Encoder, term: usize, correlations: [f64; 2]) -> Option<Note> {
+    let found = correlations.into_iter().find(|correlation| correlation.abs() >= COPY_CORRELATION)?;
+    Some(Note::warning(encoder.columns_of(term).first().copied(), |spelling| {
+        format!(
+            "{} all but equals the target (correlation {found:.4}). If it is derived from the target, or unknown \
+             when you predict, leave it out with {}.",
+            quote(&encoder.term_names()[term]),
+            spelling.option("drop")
+        )
+    }))
 }
 
-/// NaN if either is constant.
-fn correlation(first: &[f64], second: &[f64]) -> f64 {
-    let [mean_first, mean_second] = [first, second].map(|values| values.iter().sum::<f64>() / values.len() as f64);
-    let (mut cross, mut square_first, mut square_second) = (0.0, 0.0, 0.0);
-    for (a, b) in first.iter().zip(second).map(|(a, b)| (a - mean_first, b - mean_second)) {
-        (cross, square_first, square_second) = (cross + a * b, square_first + a * a, square_second + b * b);
-    }
-    cross / (square_first.sqrt() * square_second.sqrt())
+/// Whether the ranges of the columns leave room for a row that dominates this mean squared error of these models.
+/// In a long table they seldom do, which saves the pass that would look for one.
+pub(crate) fn could_dominate<'a>(
+    outline: &Outline,
+    mut models: impl Iterator<Item = &'a riata::Model>,
+    mean_square: f64,
+) -> bool {
+    let least = DOMINANT_SHARE * mean_square * outline.total_weight;
+    models.any(|model| outline.largest_weight * outline.largest_residual(model).powi(2) >= least)
 }
 
-/// The few rows that cause much of the held-out deviance, given each row's held-out linear predictor.
-pub(crate) fn dominant_rows(design: &Design, model: &riata::Model, linear: &[f64], names: Names) -> Option<Note> {
-    let weight = |row: usize| design.weights.as_ref().map_or(1.0, |weights| weights[row]);
-    let losses = (0..linear.len()).filter(|&row| weight(row) > 0.0);
-    let mut losses: Vec<_> =
-        losses.map(|row| (row, weight(row) * loss(model.family, design.y[row], linear[row]))).collect();
-    let total: f64 = losses.iter().map(|(_, loss)| loss).sum();
-    let least = total * DOMINANT_SHARE.max(DOMINANT_MULTIPLE / losses.len() as f64);
-    losses.retain(|&(_, loss)| loss > least);
-    losses.sort_by(|a, b| b.1.total_cmp(&a.1));
-    losses.truncate(DOMINANT_ROWS);
+/// The few rows that cause much of the held-out deviance.
+pub(crate) fn dominant_rows(scores: &Scores, model: &riata::Model, names: Names) -> Option<Note> {
+    let (total, origins): (f64, Vec<Origin>) = (scores.loss, scores.worst.iter().map(|row| row.0).collect());
+    let names = Names { origins: &origins, ..names };
+    let least = total * DOMINANT_SHARE.max(DOMINANT_MULTIPLE / scores.rows as f64);
+    let losses: Vec<_> = scores.worst.iter().map(|row| row.1).take_while(|&loss| loss > least).enumerate().collect();
 
     let share = |loss: f64| format!("{:.0}%", 100.0 * loss / total);
     let sentence = match losses[..] {
@@ -100,14 +88,4 @@ pub(crate) fn dominant_rows(design: &Design, model: &riata::Model, linear: &[f64
         }
     };
     Some(Note::warning(None, |_| format!("{sentence} for mistakes.")))
-}
-
-/// Half a row's deviance.
-fn loss(family: Family, y: f64, linear: f64) -> f64 {
-    match family {
-        Family::Gaussian => (y - linear).powi(2) / 2.0,
-        Family::Binomial => linear.max(0.0) + (-linear.abs()).exp().ln_1p() - y * linear,
-        Family::Poisson if y > 0.0 => y * (y.ln() - linear) - y + linear.exp(),
-        Family::Poisson => linear.exp(),
-    }
 }

@@ -1,6 +1,6 @@
 //! Puts the core's errors in terms of files, rows, columns and options.
 
-use riata_table::{ErrorKind, Origin, Spelling, Table, quote};
+use riata_table::{ErrorKind, Origin, Spelling, quote};
 
 use crate::error::Error;
 
@@ -11,11 +11,6 @@ pub(crate) struct Names<'a> {
     pub origins: &'a [Origin],
     pub terms: &'a [String],
     pub target: Option<&'a str>,
-}
-
-/// The name of each file that these rows count in, and of the first in any case.
-pub(crate) fn file_names(table: &Table, origins: &[Origin]) -> Vec<String> {
-    (0..=origins.last().map_or(0, |origin| origin.file)).map(|file| table.file_name(file).to_owned()).collect()
 }
 
 impl Names<'_> {

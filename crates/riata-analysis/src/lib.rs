@@ -2,7 +2,7 @@
 //!
 //! | job | call |
 //! |---|---|
-//! | encode a table, with options by column name | [`Analysis::new`] |
+//! | encode a table, in memory or as a stream, with options by column name | [`Analysis::new`] |
 //! | fit, with notes, stability and explanations | [`Analysis::fit`], [`Analysis::path`] |
 //! | keep a model | [`Model::save`], [`Model::load`] |
 //! | predict | [`Model::predict_table`], [`Model::predict`] |
@@ -31,15 +31,20 @@ mod analysis;
 mod atomic;
 mod diagnose;
 mod error;
+mod held_out;
 mod json;
 mod labels;
 mod model;
 mod model_file;
 mod note;
+mod outline;
 mod predict;
 mod report;
+mod residence;
 mod rows;
+mod scores;
 mod settings;
+mod stream;
 
 pub use analysis::{Analysis, Stage, Watcher, unwatched};
 pub use atomic::{check_writable, write_atomically};

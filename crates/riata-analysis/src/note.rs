@@ -43,6 +43,11 @@ impl Note {
         Self { topic: Topic::Warning, column: column.map(str::to_owned), message: Message::new(spell) }
     }
 
+    pub(crate) fn streamed(Learned { memory_bytes, .. }: &Learned) -> Self {
+        let text = format!("the table is streamed; in memory it would take {} MiB", memory_bytes.div_ceil(1 << 20));
+        Self { topic: Topic::Table, column: None, message: Message::new(|_| text.clone()) }
+    }
+
     /// Each decision that was taken in learning an encoder.
     pub(crate) fn decisions(Learned { encoder, notes, .. }: &Learned) -> Vec<Self> {
         // Only a column of numbers gives a term its own name.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use riata_table::{Encoder, ErrorKind, NewRows, Surprise, Table, Text};
 
 use crate::error::{Error, Result};
-use crate::labels::{Names, file_names};
+use crate::labels::Names;
 use crate::model::{Inputs, Model};
 use crate::rows::view;
 
@@ -56,7 +56,7 @@ impl Model {
         let compact = riata::Model { terms: kept, columns: terms.len(), ..self.core.clone() };
         let predict = |NewRows { x, offset, kept, origins }| {
             let linear = view(&x).and_then(|x| compact.linear_predictor(&x, Some(&offset)));
-            let names = Names { files: &file_names(table, &origins), origins: &origins, ..Names::default() };
+            let names = Names { files: &table.file_names(), origins: &origins, ..Names::default() };
             each(linear.and_then(|linear| self.finish(linear, kept)).map_err(|error| names.error(&error))?)
         };
         let threads = riata::Options { threads: options.threads, ..Default::default() };

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use riata::{Explanation, Fit, Options, Path, Stability, StandIns};
+use riata::{CrossValidation, Explanation, Fit, Options, Path, Stability, StandIns};
 use riata_table::Encoder;
 use serde::Serialize;
 
+use crate::held_out::Measures;
 use crate::model::Model;
 use crate::note::Note;
 
@@ -45,6 +46,20 @@ pub struct Candidate {
     pub auc: Option<f64>,
     /// For two classes, the share of rows put in the wrong one.
     pub error_rate: Option<f64>,
+}
+
+impl Candidate {
+    pub(crate) fn new(cv: &CrossValidation, index: usize, measures: Measures) -> Self {
+        Self {
+            lambda: cv.path.models[index].lambda,
+            terms: cv.path.models[index].terms.len(),
+            loss: cv.mean_loss[index],
+            improvement: (cv.null_loss > 0.0).then(|| 1.0 - cv.mean_loss[index] / cv.null_loss),
+            deviance: measures.deviance,
+            auc: measures.misranked.map(|misranked| 1.0 - misranked),
+            error_rate: measures.error_rate,
+        }
+    }
 }
 
 /// A term whose coefficient is not zero.

@@ -13,6 +13,10 @@ pub(crate) fn view(x: &Matrix) -> riata::Result<riata::Matrix<'_>> {
     }
 }
 
+pub(crate) fn weight(design: &Design, row: usize) -> f64 {
+    design.weights.as_ref().map_or(1.0, |weights| weights[row])
+}
+
 /// Calls `work` on a design, or on one batch of a design, as the core's data.
 pub(crate) fn with_data<T>(design: &Design, work: impl FnOnce(&Data) -> riata::Result<T>) -> riata::Result<T> {
     let folds = design.folds.as_ref().map(|folds| folds.iter().map(|&fold| fold as u64).collect::<Vec<_>>());

@@ -1,7 +1,7 @@
 //! Everything that a user asks for, with columns by name.
 
 use riata::{Family, Options};
-use riata_table::{EncodeOptions, Encoder, ErrorKind, TargetKind};
+use riata_table::{EncodeOptions, Encoder, ErrorKind, TargetKind, quote};
 
 use crate::error::{Error, Result};
 use crate::labels::Names;
@@ -27,6 +27,8 @@ pub struct Settings {
     pub stability: bool,
     /// Add an explanation of every term to a fit.
     pub explain: bool,
+    /// Whether to stream the table. By default a long one is streamed, if that saves memory.
+    pub stream: Option<bool>,
 }
 
 impl Settings {
@@ -73,8 +75,20 @@ impl Settings {
         assign(encoder, "unpenalized", &unpenalized, &mut options.penalty_factors)?;
         assign(encoder, "lower", &self.lower, &mut options.lower)?;
         assign(encoder, "upper", &self.upper, &mut options.upper)?;
+        check_bounds(encoder, &options)?;
         Ok(options)
     }
+}
+
+/// Bounds that cross are the user's mistake, and are found before any pass is spent on them.
+fn check_bounds(encoder: &Encoder, options: &Options) -> Result<()> {
+    let bounds = options.lower.iter().cycle().zip(options.upper.iter().cycle());
+    let crossed = encoder.term_names().iter().zip(bounds).find(|(_, (lower, upper))| lower > upper);
+    let Some((name, (lower, upper))) = crossed else { return Ok(()) };
+    Err(Error::spelt(ErrorKind::Usage, |spelling| {
+        let [from, to] = ["lower", "upper"].map(|option| spelling.option(option));
+        format!("{} has crossed bounds: {lower} is above {upper}. Change {from} or {to}.", quote(name))
+    }))
 }
 
 fn assign(encoder: &Encoder, option: &str, named: &[(String, f64)], values: &mut Vec<f64>) -> Result<()> {

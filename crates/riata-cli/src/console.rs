@@ -49,7 +49,8 @@ impl Console {
     }
 
     pub fn reading(&self, progress: riata_table::Progress) -> ControlFlow<()> {
-        self.draw("reading", "{bytes} of {total_bytes}", progress.bytes_read, progress.total_bytes)
+        let label = if progress.pass > 1 { format!("reading, pass {}", progress.pass) } else { "reading".to_owned() };
+        self.draw(&label, "{bytes} of {total_bytes}", progress.bytes_read, progress.total_bytes)
     }
 
     pub fn solving(&self, stage: Stage, progress: Progress) -> ControlFlow<()> {

@@ -1,5 +1,6 @@
 //! Some rows of a table, column by column: what every reader gives and the encoder takes.
 
+use std::cell::Cell;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
@@ -18,6 +19,13 @@ pub(crate) enum Want {
     Text,
 }
 
+impl Want {
+    /// Wants as a pass takes them, open to change while it runs.
+    pub fn cells(wants: &[Self]) -> Vec<Cell<Self>> {
+        wants.iter().copied().map(Cell::new).collect()
+    }
+}
+
 pub(crate) struct Batch {
     pub file: u32,
     pub file_name: Arc<str>,
@@ -30,6 +38,8 @@ pub(crate) struct Batch {
     pub marks: Marks,
     /// The last row's number, if its label is a word such as "Total".
     pub total_row: Option<u64>,
+    /// The share of the table that had been read when these rows were, which is at least the share up to them.
+    pub share_read: f64,
 }
 
 /// In numbers and dates, NaN is a missing cell.
@@ -58,7 +68,16 @@ pub(crate) enum Cells<'a> {
 
 impl Batch {
     pub fn new(rows: Vec<u64>, columns: Vec<Column>, marks: Marks) -> Self {
-        Self { file: 0, file_name: "".into(), rows, columns, entries: Vec::new(), marks, total_row: None }
+        Self {
+            file: 0,
+            file_name: "".into(),
+            rows,
+            columns,
+            entries: Vec::new(),
+            marks,
+            total_row: None,
+            share_read: 1.0,
+        }
     }
 
     pub fn len(&self) -> usize {

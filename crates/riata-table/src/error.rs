@@ -51,6 +51,7 @@ pub enum ErrorKind {
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    is_out_of_memory: bool,
 }
 
 impl Error {
@@ -59,13 +60,22 @@ impl Error {
         self.kind
     }
 
+    /// Whether the limit that was passed is that on memory.
+    pub fn is_out_of_memory(&self) -> bool {
+        self.is_out_of_memory
+    }
+
     /// The message, with its options in the given spelling.
     pub fn spell(&self, spelling: Spelling) -> String {
         spell(&self.message, spelling)
     }
 
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), is_out_of_memory: false }
+    }
+
+    pub(crate) fn memory(message: String) -> Self {
+        Self { is_out_of_memory: true, ..Self::limit(message) }
     }
 
     pub(crate) fn data(message: impl Into<String>) -> Self {
@@ -86,7 +96,7 @@ impl Error {
 
     /// Puts the name of a file, or another place, before the message.
     pub(crate) fn at(self, place: &str) -> Self {
-        Self::new(self.kind, format!("{place}: {}", self.message))
+        Self { message: format!("{place}: {}", self.message), ..self }
     }
 }
 

@@ -7,6 +7,7 @@
 //! |---|---|
 //! | fit in memory | [`load`] |
 //! | fit in bounded memory | [`learn`], then [`Encoder::stream`] once per pass |
+//! | choose between those once the size is known | [`learn_holding`] |
 //! | predict | [`Encoder::apply`] |
 //!
 //! ```
@@ -37,6 +38,6 @@ pub use arrow_array;
 pub use batch::Text;
 pub use encode::{Design, Encoder, Matrix, NewRows, Origin, Storage, Surprise, SurpriseKind};
 pub use error::{Error, ErrorKind, Note, Result, Spelling, counted, quote};
-pub use learn::{Learned, learn, load};
+pub use learn::{Held, Learned, learn, learn_holding, load, memory_limit};
 pub use options::{DateOrder, Decimal, Delimiter, EncodeOptions, ReadOptions, TargetKind};
 pub use table::{Progress, Table};

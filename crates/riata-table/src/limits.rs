@@ -12,8 +12,6 @@ pub const NAMED_LEVELS: usize = 100_000;
 pub const TERMS: usize = 4_000_000;
 /// Pairwise products in a design.
 pub const PRODUCTS: usize = 500_000;
-/// Bytes of a design that is held at once: the default of [`EncodeOptions::memory_limit`](crate::EncodeOptions).
-pub const DESIGN_BYTES: u64 = 16 << 30;
 /// How many times its own size a gzip file may unpack to, once it is past [`GZIP_FREE_BYTES`].
 pub const GZIP_RATIO: u64 = 800;
 /// Bytes that any gzip file may unpack to.

@@ -5,7 +5,6 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, option, quote};
-use crate::limits;
 
 /// How to read a file. Whatever is `None` is worked out from the file.
 #[derive(Clone, Debug, Default)]
@@ -136,7 +135,7 @@ pub struct EncodeOptions {
     pub groups: Option<String>,
     /// The column that gives each row's fold.
     pub fold_column: Option<String>,
-    /// The most bytes that [`load`](crate::load) may give to the design, and again to the table as it was read.
+    /// The most bytes that a table may take in memory. It never gets more than is free.
     pub memory_limit: u64,
 }
 
@@ -163,7 +162,7 @@ impl Default for EncodeOptions {
             exposure: None,
             groups: None,
             fold_column: None,
-            memory_limit: limits::DESIGN_BYTES,
+            memory_limit: u64::MAX,
         }
     }
 }

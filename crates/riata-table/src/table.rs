@@ -1,8 +1,11 @@
 //! A table that can be read any number of times, and the one loop that reads it on all cores.
 
+use std::cell::Cell;
 use std::io::Read;
 use std::ops::ControlFlow;
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use arrow_array::{RecordBatch, RecordBatchReader};
 use rayon::prelude::*;
@@ -21,6 +24,8 @@ pub struct Progress {
     pub bytes_read: u64,
     /// Bytes in the whole table.
     pub total_bytes: u64,
+    /// Which pass this is, counted from 1.
+    pub pass: u32,
 }
 
 /// Where the names of a table's columns come from.
@@ -32,18 +37,20 @@ pub(crate) enum Naming {
     Libsvm,
 }
 
-type Watcher = Box<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync>;
+type Watcher = Arc<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync>;
 
 /// Rows with named columns, in one or more files or in memory. Opening one reads little more than its header.
 ///
-/// The format is recognised by content, whatever the file's name.
+/// The format is recognised by content, whatever the file's name. Clones share the rows.
+#[derive(Clone)]
 pub struct Table {
-    parts: Vec<Part>,
+    parts: Arc<[Part]>,
     names: Vec<String>,
     /// For each part, where each of its columns is in `names`.
     positions: Vec<Vec<usize>>,
     pub(crate) options: ReadOptions,
     watcher: Option<Watcher>,
+    passes: Arc<AtomicU32>,
 }
 
 impl Table {
@@ -85,7 +92,7 @@ impl Table {
     /// Calls `watcher` often during every pass, on the thread that asked for the pass. `Break` cancels it.
     #[must_use]
     pub fn watch(self, watcher: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
-        Self { watcher: Some(Box::new(watcher)), ..self }
+        Self { watcher: Some(Arc::new(watcher)), ..self }
     }
 
     /// The names of the columns.
@@ -96,6 +103,11 @@ impl Table {
     /// The name of the file that an [`Origin`](crate::Origin) counts in, or of the first if there is no such file.
     pub fn file_name(&self, file: u32) -> &str {
         &self.parts.get(file as usize).unwrap_or(&self.parts[0]).name
+    }
+
+    /// The name of each file.
+    pub fn file_names(&self) -> Vec<String> {
+        self.parts.iter().map(|part| part.name.to_string()).collect()
     }
 
     /// The bytes that a pass reads, as they are stored.
@@ -172,28 +184,36 @@ impl Table {
             part.columns.iter().map(|name| lookup.find_exactly(name).ok_or_else(|| differs(name))).collect()
         };
         let positions = parts.iter().map(locate).collect::<Result<_>>()?;
-        Ok(Self { parts, names, positions, options: options.clone(), watcher: None })
+        Ok(Self {
+            parts: parts.into(),
+            names,
+            positions,
+            options: options.clone(),
+            watcher: None,
+            passes: Arc::default(),
+        })
     }
 
     /// Reads the table once. `map` sees batches on all cores, and `reduce` sees its results in the order of the rows.
     ///
-    /// Batches depend on the file alone, so no result depends on the number of threads.
+    /// Batches depend on the file alone, so no result depends on the number of threads. `reduce` may give up a want,
+    /// which spares the batches that have not yet been read.
     pub(crate) fn scan<T: Send, E: From<Error>>(
         &self,
-        wants: &[Want],
+        wants: &[Cell<Want>],
         also_missing: &[String],
         map: impl Fn(Batch) -> Result<T> + Sync,
         mut reduce: impl FnMut(T) -> Result<(), E>,
     ) -> Result<(), E> {
         let also_missing = [also_missing, &self.options.missing].concat();
         let wave_size = (4 * rayon::current_num_threads()).min(64);
-        let mut progress = Progress { bytes_read: 0, total_bytes: self.total_bytes() };
+        let pass = self.passes.fetch_add(1, Ordering::Relaxed) + 1;
+        let mut progress = Progress { bytes_read: 0, total_bytes: self.total_bytes(), pass };
         for (file, (part, positions)) in self.parts.iter().zip(&self.positions).enumerate() {
-            let own_wants: Vec<Want> = positions.iter().map(|&position| wants[position]).collect();
-            let parse = |chunk: Result<Chunk>| {
-                let batch = chunk.and_then(|chunk| part.parse(chunk, &own_wants, &also_missing));
+            let parse = |chunk: Result<Chunk>, own_wants: &[Want], share_read: f64| {
+                let batch = chunk.and_then(|chunk| part.parse(chunk, own_wants, &also_missing));
                 let mut batch = batch.map_err(|error| error.at(&part.name))?;
-                (batch.file, batch.file_name) = (file as u32, part.name.clone());
+                (batch.file, batch.file_name, batch.share_read) = (file as u32, part.name.clone(), share_read);
                 if !positions.is_sorted() {
                     let mut columns: Vec<Column> = positions.iter().map(|_| Column::Skipped).collect();
                     batch.columns.into_iter().zip(positions).for_each(|(column, &to)| columns[to] = column);
@@ -207,6 +227,9 @@ impl Table {
             while !wave.is_empty() {
                 progress.bytes_read = bytes_before + chunks.bytes_read().min(part.total_bytes());
                 self.report(progress)?;
+                let share_read = progress.bytes_read.max(1) as f64 / progress.total_bytes.max(1) as f64;
+                let own_wants: Vec<Want> = positions.iter().map(|&position| wants[position].get()).collect();
+                let parse = |chunk| parse(chunk, &own_wants, share_read);
                 let mut results = Vec::new();
                 let current = std::mem::take(&mut wave);
                 rayon::in_place_scope(|scope| {

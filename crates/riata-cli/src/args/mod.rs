@@ -8,6 +8,7 @@ mod reading;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
+use riata_analysis::Settings;
 
 pub use columns::ColumnArgs;
 pub use lists::column_names;
@@ -91,6 +92,31 @@ pub struct ProblemArgs {
     pub model: ModelArgs,
     #[command(flatten)]
     pub grid: GridArgs,
+    #[command(flatten)]
+    pub memory: MemoryArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Memory")]
+pub struct MemoryArgs {
+    /// Stream the table, however short it is [default: a long table is streamed]
+    #[arg(long, conflicts_with = "no_stream")]
+    stream: bool,
+    /// Hold the table in memory, however long it is
+    #[arg(long)]
+    no_stream: bool,
+    /// The most memory that the table may take, in MiB [default: what is free]
+    #[arg(long, value_name = "MIB", value_parser = clap::value_parser!(u64).range(1..))]
+    memory_limit: Option<u64>,
+}
+
+impl MemoryArgs {
+    pub fn apply(&self, settings: &mut Settings) {
+        settings.stream = (self.stream || self.no_stream).then_some(self.stream);
+        if let Some(mebibytes) = self.memory_limit {
+            settings.columns.memory_limit = mebibytes.saturating_mul(1 << 20);
+        }
+    }
 }
 
 #[derive(Args)]

@@ -34,6 +34,7 @@ fn analyse(
         let mut settings = Settings { columns: problem.columns.options(columns), ..Settings::default() };
         problem.model.apply(&mut settings, columns);
         problem.grid.apply(&mut settings.options);
+        problem.memory.apply(&mut settings);
         settings.options.threads = run.threads;
         adjust(&mut settings);
         settings

@@ -24,6 +24,8 @@ pub fn studio(args: &StudioArgs, typed: &[OsString]) -> Outcome {
     let analysis = analyse(&args.problem, &args.reading, &args.run, &console, |settings| {
         args.tuning.apply(&mut settings.options);
         args.resampling.apply(&mut settings.options);
+        // The page shows stability, which needs the rows.
+        settings.stability = true;
     })?;
     show::decisions(&console, analysis.notes(), false);
 

@@ -14,6 +14,8 @@ fn bad_usage_exits_with_2() {
         ("--lambda 1 --select min", &["--lambda", "--select"]),
         ("--l1-ratio 2", &["--l1-ratio", "between 0 and 1"]),
         ("--l1-ratio 0.5,1 --lambda 1", &["--l1-ratio", "cross-validation"]),
+        ("--lambda 1 --lower x2=2 --upper x2=1", &["\"x2\"", "crossed bounds"]),
+        ("--lambda 1 --nonnegative --upper x1=-1", &["\"x1\"", "crossed bounds"]),
         ("--folds 1", &["--folds", "at least 2"]),
         ("--tol 0", &["--tol"]),
         ("--threads 0", &["--threads"]),
@@ -47,7 +49,6 @@ fn bad_usage_exits_with_2() {
 fn options_that_the_table_cannot_meet_exit_with_1() {
     let cases: &[(&str, &[&str])] = &[
         ("data.csv --target y", &["data.csv", "--folds", "6 rows"]),
-        ("data.csv --target y --lambda 1 --lower x2=2 --upper x2=1", &["\"x2\"", "crossed bounds"]),
         ("examples/houses.csv --target prise", &["houses.csv", "Did you mean \"price\""]),
         ("examples/houses.csv --target price --drop gardn", &["--drop", "Did you mean \"garden\""]),
         ("examples/houses.csv --target price --unpenalized aera", &["--unpenalized", "Did you mean \"area\""]),

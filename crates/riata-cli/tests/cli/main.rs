@@ -5,6 +5,7 @@ mod families;
 mod manual;
 mod predict;
 mod report;
+mod streaming;
 mod streams;
 mod studio;
 mod support;

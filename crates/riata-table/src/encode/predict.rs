@@ -99,7 +99,7 @@ impl Encoder {
             Ok((rows, surprises))
         };
         let mut all: BTreeMap<_, Surprise> = BTreeMap::new();
-        table.scan(&wants, &self.saved.missing, encode, |(rows, surprises)| {
+        table.scan(&Want::cells(&wants), &self.saved.missing, encode, |(rows, surprises)| {
             for found in surprises {
                 let entry = all.entry((found.column.clone(), found.kind));
                 entry.and_modify(|earlier| earlier.rows += found.rows).or_insert(found);

@@ -45,22 +45,33 @@ pub struct Design {
 }
 
 impl Encoder {
-    /// Reads the table once, in bounded memory, and encodes it a batch at a time.
+    /// Reads the table once, in bounded memory, and encodes it in blocks of at least `rows` rows, but for the last.
     ///
-    /// `map` runs on all cores. `reduce` gets its results in the order of the rows, on the calling thread. No batch is
-    /// empty, and together they are the design that [`load`](crate::load) gives.
-    pub fn stream<T: Send, E: From<Error>>(
+    /// `consume` gets up to `at_once` blocks at a time, in the order of the rows, on the calling thread. No block is
+    /// empty, where they are cut depends on the file and `rows` alone, and together they are the design that
+    /// [`load`](crate::load) gives.
+    pub fn stream<E: From<Error>>(
         &self,
         table: &Table,
-        map: impl Fn(Design) -> T + Sync,
-        mut reduce: impl FnMut(T) -> Result<(), E>,
+        rows: usize,
+        at_once: usize,
+        mut consume: impl FnMut(Vec<Design>) -> Result<(), E>,
     ) -> Result<(), E> {
         let training = Training::new(self, table)?;
-        let encode = |mut batch: Batch| {
-            batch.drop_rows_without(training.target.column);
-            (batch.len() > 0).then(|| training.encode(vec![batch]).map(&map)).transpose()
+        let mut flush = |blocks: Vec<Vec<Batch>>| {
+            let designs: Vec<_> = blocks.into_par_iter().with_max_len(1).map(|block| training.encode(block)).collect();
+            consume(designs.into_iter().collect::<Result<_>>()?)
         };
-        table.scan(&training.wants(), &self.saved.missing, encode, |mapped| mapped.map_or(Ok(()), &mut reduce))
+        let (mut blocks, mut block) = (Vec::new(), Vec::new());
+        training.read(|batch| {
+            block.push(batch);
+            if block.iter().map(Batch::len).sum::<usize>() >= rows {
+                blocks.push(std::mem::take(&mut block));
+            }
+            if blocks.len() >= at_once.max(1) { flush(std::mem::take(&mut blocks)) } else { Ok(()) }
+        })?;
+        blocks.extend((!block.is_empty()).then_some(block));
+        if blocks.is_empty() { Ok(()) } else { flush(blocks) }
     }
 }
 
@@ -144,6 +155,25 @@ impl<'a> Training<'a> {
             wants[source.column] = Want::Text;
         }
         wants
+    }
+
+    /// Reads the rows that have a target, in batches that are not empty.
+    fn read<E: From<Error>>(&self, mut take: impl FnMut(Batch) -> Result<(), E>) -> Result<(), E> {
+        let with_target = |mut batch: Batch| {
+            batch.drop_rows_without(self.target.column);
+            Ok(batch)
+        };
+        let take_any = |batch: Batch| if batch.len() > 0 { take(batch) } else { Ok(()) };
+        self.table.scan(&Want::cells(&self.wants()), &self.encoder.saved.missing, with_target, take_any)
+    }
+
+    pub fn read_all(&self) -> Result<Vec<Batch>> {
+        let mut batches = Vec::new();
+        self.read(|batch| {
+            batches.push(batch);
+            Ok::<_, Error>(())
+        })?;
+        Ok(batches)
     }
 
     /// Encodes batches from which the rows without a target have been dropped.

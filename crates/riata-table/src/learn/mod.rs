@@ -1,16 +1,18 @@
 //! Learns an encoder in one pass. Fitting in memory differs from streaming only in keeping the batches.
 
 mod decide;
+mod holding;
 mod roles;
 mod survey;
 
-use crate::batch::{Batch, Want};
-use crate::encode::{Design, Encoder, Feature, Folds, Saved, Storage, Training};
-use crate::error::{Error, Note, Result, counted, option, quote};
+use crate::batch::{Batch, Column, Want};
+use crate::encode::{Design, Encoder, Feature, Folds, Saved, Storage};
+use crate::error::{Error, Note, Result, counted, quote};
 use crate::limits;
 use crate::options::{EncodeOptions, TargetKind};
 use crate::table::Table;
 use decide::{Decision, Surveyed};
+pub use holding::{Held, memory_limit};
 use roles::{Role, Roles};
 use survey::Survey;
 
@@ -25,41 +27,36 @@ pub struct Learned {
     pub rows: u64,
     /// The rows that have none, and are left out.
     pub rows_without_target: u64,
-    /// About how much memory the whole design takes.
-    pub design_bytes: u64,
+    /// About how much memory it takes to load the table: its design, and the rows as they were read.
+    pub memory_bytes: u64,
 }
 
 /// Learns how to encode a table, in memory that does not grow with its rows.
 ///
 /// This is one pass, or two if a column of text holds a long run of numbers.
 pub fn learn(table: &Table, options: &EncodeOptions) -> Result<Learned> {
-    learn_keeping(table, options, false).map(|(learned, _)| learned)
+    learn_holding(table, options, 0).map(|(learned, _)| learned)
+}
+
+/// As [`learn`], and holds on to the rows if they take no more than `bytes`.
+pub fn learn_holding(table: &Table, options: &EncodeOptions, bytes: u64) -> Result<(Learned, Held)> {
+    learn_within(table, options, Budget { held: bytes, refused: u64::MAX })
 }
 
 /// As [`learn`], and also encodes the whole table, without reading it again.
 pub fn load(table: &Table, options: &EncodeOptions) -> Result<(Learned, Design)> {
-    let (learned, batches) = learn_keeping(table, options, true)?;
-    if learned.design_bytes > options.memory_limit {
-        let (terms, size) = (learned.encoder.term_count(), mebibytes(learned.design_bytes));
-        return Err(too_large(
-            table,
-            &format!("{} rows of {terms} terms would take {size}, which", learned.rows),
-            options,
-        ));
-    }
-    let design = Training::new(&learned.encoder, table)?.encode(batches)?;
+    let limit = memory_limit(options);
+    // A table that is far too large is refused on its first rows. A near miss is left to the exact count.
+    let (learned, held) = learn_within(table, options, Budget { held: limit, refused: limit.saturating_mul(2) })?;
+    let design = held.into_design(table, &learned, options)?;
     Ok((learned, design))
 }
 
-fn mebibytes(bytes: u64) -> String {
-    format!("{} MiB", bytes.div_ceil(1 << 20))
-}
-
-fn too_large(table: &Table, what: &str, options: &EncodeOptions) -> Error {
-    let fewer = if options.interactions { option("interactions=false") } else { option("drop") };
-    let limit = mebibytes(options.memory_limit);
-    Error::limit(format!("{what} is past the limit of {limit} in memory. Use fewer rows, or fewer terms with {fewer}."))
-        .at(table.file_name(0))
+/// The bytes of rows past which they are let go, and past which the table is refused.
+#[derive(Clone, Copy)]
+struct Budget {
+    held: u64,
+    refused: u64,
 }
 
 #[derive(Default)]
@@ -68,10 +65,9 @@ struct Findings {
     rows: u64,
     rows_without_target: u64,
     total_row: Option<String>,
-    batches: Vec<Batch>,
 }
 
-fn learn_keeping(table: &Table, options: &EncodeOptions, keep_batches: bool) -> Result<(Learned, Vec<Batch>)> {
+fn learn_within(table: &Table, options: &EncodeOptions, budget: Budget) -> Result<(Learned, Held)> {
     let roles = Roles::assign(table, options)?;
     let want = |(column, role): (usize, &Role)| match role {
         Role::Candidate | Role::Feature if table.is_declared_category(column) => Want::Text,
@@ -84,16 +80,23 @@ fn learn_keeping(table: &Table, options: &EncodeOptions, keep_batches: bool) -> 
     if let Some(groups) = roles.groups {
         wants[groups] = Want::Text;
     }
-    let mut findings = survey_table(table, options, &roles, &wants, keep_batches)?;
+    let (mut findings, mut held) = survey_table(table, options, &roles, &wants, budget)?;
     if findings.surveys.iter().any(Survey::needs_its_text) {
-        let incomplete = wants.iter_mut().zip(std::mem::take(&mut findings).surveys);
+        drop(held);
+        let incomplete = wants.iter_mut().zip(findings.surveys);
         incomplete.filter(|(_, survey)| survey.needs_its_text()).for_each(|(want, _)| *want = Want::Text);
-        findings = survey_table(table, options, &roles, &wants, keep_batches)?;
+        (findings, held) = survey_table(table, options, &roles, &wants, budget)?;
     }
-    Ok((conclude(table, options, &roles, &findings)?, findings.batches))
+    Ok((conclude(table, options, &roles, &findings, held.bytes)?, held))
 }
 
-fn survey_table(table: &Table, options: &EncodeOptions, roles: &Roles, wants: &[Want], keep: bool) -> Result<Findings> {
+fn survey_table(
+    table: &Table,
+    options: &EncodeOptions,
+    roles: &Roles,
+    wants: &[Want],
+    budget: Budget,
+) -> Result<(Findings, Held)> {
     let level_cap = |column: usize| match roles.of_column[column] {
         Role::Feature | Role::Categorical | Role::Folds => limits::NAMED_LEVELS,
         _ => limits::LEVELS,
@@ -102,30 +105,52 @@ fn survey_table(table: &Table, options: &EncodeOptions, roles: &Roles, wants: &[
         let rows_without_target = batch.drop_rows_without(roles.target) as u64;
         let survey = |column: usize| match roles.of_column[column] {
             Role::Unused => Survey::default(),
+            _ if matches!(batch.columns.get(column), Some(Column::Skipped)) && !table.is_libsvm() => Survey::default(),
             _ => Survey::of(&batch, column, wants[column] == Want::Text, level_cap(column)),
         };
         let surveys = (0..wants.len()).map(survey).collect();
         let ends_with_total = batch.total_row.is_some() && batch.total_row == batch.rows.last().copied();
         let (rows, total_row) = (batch.len() as u64, ends_with_total.then(|| batch.place(batch.len() - 1)));
-        Ok(Findings { surveys, rows, rows_without_target, total_row, batches: Vec::from_iter(keep.then_some(batch)) })
+        Ok((Findings { surveys, rows, rows_without_target, total_row }, batch))
     };
     let mut all = Findings { surveys: vec![Survey::default(); wants.len()], ..Findings::default() };
-    let mut kept_bytes = 0;
-    table.scan(wants, &[], survey_batch, |found| {
+    let mut held = Held::up_to(budget.held);
+    let still_wanted = Want::cells(wants);
+    table.scan(&still_wanted, &[], survey_batch, |(found, mut batch)| {
         for (column, survey) in found.surveys.into_iter().enumerate() {
+            if still_wanted[column].get() == Want::Nothing {
+                continue;
+            }
+            // An id is the dearest column to read, and its first batch shows that it will be left out.
+            if all.rows == 0 && roles.of_column[column] == Role::Candidate && survey.is_only_labels() {
+                still_wanted[column].set(Want::Nothing);
+            }
             all.surveys[column].merge(survey, level_cap(column));
         }
+        // How many batches were under way depends on the threads, and what is held must not.
+        let given_up = batch.columns.iter_mut().zip(&still_wanted).filter(|(_, want)| want.get() == Want::Nothing);
+        given_up.for_each(|(column, _)| *column = Column::Skipped);
         all.rows += found.rows;
         all.rows_without_target += found.rows_without_target;
         all.total_row = found.total_row;
-        kept_bytes += found.batches.iter().map(Batch::bytes).sum::<u64>();
-        all.batches.extend(found.batches);
-        if kept_bytes > options.memory_limit { Err(too_large(table, "the table", options)) } else { Ok(()) }
+        match held.push(batch) {
+            // The design takes about as much again.
+            bytes if bytes > budget.refused => {
+                Err(holding::too_large(table, "the table", bytes.saturating_mul(2), options))
+            }
+            _ => Ok(()),
+        }
     })?;
-    Ok(all)
+    Ok((all, held))
 }
 
-fn conclude(table: &Table, options: &EncodeOptions, roles: &Roles, findings: &Findings) -> Result<Learned> {
+fn conclude(
+    table: &Table,
+    options: &EncodeOptions,
+    roles: &Roles,
+    findings: &Findings,
+    read_bytes: u64,
+) -> Result<Learned> {
     let &Findings { ref surveys, rows, rows_without_target, .. } = findings;
     let names = table.column_names();
     let surveyed = |column: usize| Surveyed {
@@ -189,7 +214,8 @@ fn conclude(table: &Table, options: &EncodeOptions, roles: &Roles, findings: &Fi
     if options.interactions {
         notes.push(Note::new(format!("added {}", counted(encoder.product_count() as u64, "pairwise product"))));
     }
-    Ok(Learned { encoder, notes, rows, rows_without_target, design_bytes: (bytes_per_row * rows as f64) as u64 })
+    let memory_bytes = read_bytes.saturating_add((bytes_per_row * rows as f64) as u64);
+    Ok(Learned { encoder, notes, rows, rows_without_target, memory_bytes })
 }
 
 fn check_rows(table: &Table, target: &str, findings: &Findings) -> Result<()> {

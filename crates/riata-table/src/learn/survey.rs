@@ -183,6 +183,12 @@ impl Survey {
         self.numbers.count + self.other.as_ref().map_or(0, |other| other.count)
     }
 
+    /// Whether there are more levels than the cap, and no number or date among them.
+    pub fn is_only_labels(&self) -> bool {
+        let is_text = |other: &Other| other.too_many_levels && other.dates.iter().all(|dates| dates.count == 0);
+        self.numbers.count == 0 && self.other.as_deref().is_some_and(is_text)
+    }
+
     /// Whether this is mostly text, yet some batch held only numbers, whose own text the survey has not seen.
     pub fn needs_its_text(&self) -> bool {
         self.other.as_ref().is_some_and(|other| {

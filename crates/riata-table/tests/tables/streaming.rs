@@ -34,11 +34,11 @@ fn streaming_gives_the_design_that_memory_gives() {
     let encoder = one_thread.install(|| learn(&table, &y())).unwrap().encoder;
     assert_eq!(encoder, learned.encoder);
     let mut batches = Vec::new();
-    let collect = |batch| {
-        batches.push(batch);
+    let collect = |blocks: Vec<_>| {
+        batches.extend(blocks);
         Ok::<_, Error>(())
     };
-    encoder.stream(&table, |batch| batch, collect).unwrap();
+    encoder.stream(&table, 1000, 2, collect).unwrap();
     assert!(batches.len() > 2);
     assert!(batches.iter().flat_map(|batch| &batch.y).eq(&whole.y));
     assert!(batches.iter().flat_map(|batch| &batch.origins).eq(&whole.origins));
