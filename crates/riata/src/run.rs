@@ -103,7 +103,7 @@ pub struct Run<'a> {
     options: &'a Options,
     start: Option<&'a Model>,
     callback: Option<Box<Callback<'a>>>,
-    passes: Option<Mutex<Box<probe::Pass<'a>>>>,
+    passes: Option<Box<probe::Pass<'a>>>,
 }
 
 impl<'a> Run<'a> {
@@ -121,7 +121,7 @@ impl<'a> Run<'a> {
     /// Newton's method. `pass` runs on this thread. It adds up [`Probe::tally`] over the batches that the summary was
     /// made of, in which a binomial outcome is 0 or 1, or gives `None` to cancel.
     pub fn with_passes(self, pass: impl FnMut(&Probe) -> Option<Vec<f64>> + Send + 'a) -> Self {
-        Self { passes: Some(Mutex::new(Box::new(pass))), ..self }
+        Self { passes: Some(Box::new(pass)), ..self }
     }
 
     /// Starts a fit at a given lambda, or a path, from a model that is thought to be near. The answer is the same.
@@ -243,8 +243,8 @@ impl<'a> Run<'a> {
         // Nothing bounds the time that a textbook method takes, so it always runs where it can be cancelled.
         let each = entries as f64 * (4.0 + plan.lambdas as f64 / 8.0) + 3000.0 * plan.lambdas as f64;
         let cycles = if options.solver == Solver::Auto { plan.fits as f64 * each } else { f64::INFINITY };
-        let passes =
-            self.passes.as_ref().filter(|_| options.family != Family::Gaussian).map(|passes| passes as &dyn Passes);
+        let passes = self.passes.take().filter(|_| options.family != Family::Gaussian).map(Mutex::new);
+        let passes = passes.as_ref().map(|passes| passes as &dyn Passes);
         supervise(options.threads, if passes.is_some() { 0.0 } else { cycles }, self.callback.as_deref_mut(), |watch| {
             let study = match input {
                 Input::Data(data) => Study::of_data(data, options, plan, watch)?,

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::data::{Data, check_extent};
-use crate::design::Design;
+use crate::design::{Design, Order};
 use crate::error::{Error, Result};
 use crate::loss::Outcome;
 use crate::model::Model;
@@ -17,6 +17,7 @@ use crate::watch::Watch;
 
 /// Covariances may take this much memory, or half of the matrix's if that is more.
 const COVARIANCE_BYTES: usize = 64 << 20;
+const CACHE_BYTES: usize = 8 << 20;
 /// Least squares goes through the covariances up to this many columns, whatever it costs: only that way is exact.
 const LEAST_SQUARES_COLUMNS: usize = 8000;
 
@@ -65,10 +66,14 @@ impl<'a> Study<'a> {
         let folds = plan.folded.then(|| Folds::new(&data, &outcome, &shares, options)).transpose()?;
 
         // The covariances cost a tenth of a cycle for each pair of columns in each row, once. The other way
-        // costs about three cycles for each stored value, lambda and fit.
+        // costs about three cycles for each stored value, lambda and fit, after a few passes that cost more where the
+        // matrix is beyond the cache or its columns have to be gathered.
         let room = COVARIANCE_BYTES.max(data.x.bytes() / 2) / size_of::<f64>() / (columns * columns);
         let shared = folds.as_ref().map(|folds| folds.count).filter(|&count| count <= room);
-        let other_way = data.x.entries() as f64 * (3 * (1 + plan.lambdas) * shared.map_or(1, |count| count + 1)) as f64;
+        let passes =
+            if data.x.bytes() < CACHE_BYTES { 2 } else { 7 } * if data.x.order() == Order::RowMajor { 2 } else { 1 };
+        let other_way =
+            data.x.entries() as f64 * ((passes + 3 * plan.lambdas) * shared.map_or(1, |count| count + 1)) as f64;
         let cheaper = room >= 1 && data.x.rows() as f64 * (columns * columns) as f64 / 10.0 <= other_way.max(1e5);
         let exact =
             options.given_lambdas().is_some_and(|lambdas| lambdas.contains(&0.0)) && columns <= LEAST_SQUARES_COLUMNS;

@@ -47,7 +47,7 @@ fn bad_rows_are_named() {
     refused(
         &Case { groups: Some(vec![1, 1, 2, 2]), ..base() },
         &Options { folds: 3, ..Default::default() },
-        "the 2 groups",
+        "number of groups, 2",
     );
 
     let (binomial, poisson) =
@@ -66,7 +66,7 @@ fn bad_rows_are_named() {
 #[test]
 fn bad_options_are_named() {
     refused(&base(), &at(-1.0), "lambda must be finite and not negative");
-    refused(&base(), &Options::default(), "folds is 10, which is more than the 4 rows");
+    refused(&base(), &Options::default(), "folds is 10, which is more than the number of rows, 4");
     refused(&base(), &Options { l1_ratio: f64::NAN, ..at(1.0) }, "l1_ratio must be between 0 and 1");
     refused(&base(), &Options { lower: vec![0.0, 2.0], upper: vec![1.0], ..at(1.0) }, "column 1 has crossed bounds");
     refused(&base(), &Options { penalty_factors: vec![1.0; 3], ..at(1.0) }, "3 values for 2 columns");

@@ -76,9 +76,7 @@ impl SparseRows {
     pub fn correlate<P: Pack>(&self, rows: Range<usize>, residual: &[P], out: &mut [P]) {
         vectorized!(|_| {
             for ((slots, values), &residual) in self.rows(rows).zip(residual) {
-                for (&slot, &value) in slots.iter().zip(values) {
-                    out[slot as usize] += residual * value;
-                }
+                scatter(slots, values, residual, out);
             }
         })
     }
@@ -118,16 +116,18 @@ impl SparseRows {
             let mut sums = vec![0.0; columns.len()];
             for (index, out) in (first + fresh.start..).zip(out.chunks_mut(stride)) {
                 sums.fill(0.0);
-                let sums = &mut sums[..=slots[index].max(last_old)];
+                let last = slots[index].max(last_old);
                 sparse.visit(columns[slots[index]], origins[slots[index]], weights.len(), |row, value| {
-                    let (factor, entries) = (weights[row] * value, self.starts[row]..self.starts[row + 1]);
-                    for (&slot, &other) in row_slots[entries.clone()].iter().zip(&row_values[entries]) {
-                        let Some(sum) = sums.get_mut(slot as usize) else { break };
-                        *sum += factor * other;
-                    }
+                    let entries = self.starts[row]..self.starts[row + 1];
+                    scatter(
+                        &row_slots[entries.clone()],
+                        &row_values[entries],
+                        weights[row] * value,
+                        &mut sums[..=last],
+                    );
                 });
                 for ((out, &slot), mean) in out.iter_mut().zip(slots).zip(&means) {
-                    *out = sums.get(slot).map_or(0.0, |sum| sum - mean * means[index]);
+                    *out = sums[slot] - mean * means[index];
                 }
             }
         });
@@ -137,6 +137,15 @@ impl SparseRows {
             }
         }
         (means, cross)
+    }
+}
+
+/// Adds a row times `factor` to `out`, as far as `out` reaches.
+#[inline(always)]
+fn scatter<P: Pack>(slots: &[u32], values: &[f64], factor: P, out: &mut [P]) {
+    for (&slot, &value) in slots.iter().zip(values) {
+        let Some(sum) = out.get_mut(slot as usize) else { break };
+        *sum += factor * value;
     }
 }
 

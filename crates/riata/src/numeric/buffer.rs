@@ -128,14 +128,19 @@ impl Grid {
 
     /// Makes a square matrix `size` wide. Entries that stay keep their values; new ones are arbitrary.
     pub fn resize_square(&mut self, size: usize) {
+        self.reserve_square(size, size + size / 2);
+        (self.rows, self.columns) = (size, size);
+    }
+
+    /// Makes room for a square matrix of `size` that will never be wider than `most`.
+    pub fn reserve_square(&mut self, size: usize, most: usize) {
         if size > self.stride || size * self.stride > self.values.len() {
-            let mut larger = Self::zeroed(size + size / 2, size + size / 2);
-            for column in 0..self.columns {
-                larger.column_mut(column)[..self.rows].copy_from_slice(self.column(column));
-            }
+            // Fresh memory costs more than the copying, so growth comes in few steps.
+            let room = if 4 * size >= most { most.max(size) } else { 2 * size };
+            let mut larger = Self { rows: self.rows, columns: self.columns, ..Self::zeroed(room, room) };
+            (0..self.columns).for_each(|column| larger.column_mut(column).copy_from_slice(self.column(column)));
             *self = larger;
         }
-        (self.rows, self.columns) = (size, size);
     }
 
     /// Keeps these rows and columns of a square matrix, given in rising order.

@@ -88,6 +88,7 @@ impl Cholesky {
             }
         });
 
+        self.lower.reserve_square(old + entrants.len(), matrix.columns() + old / 4);
         self.lower.resize_square(old + entrants.len());
         let (lower, stride) = self.lower.flat_mut();
         let mut taken: Vec<usize> = Vec::with_capacity(entrants.len());

@@ -125,15 +125,31 @@ fn visit_block(
 
 /// The products of eight lines with `vector`.
 #[inline(always)]
-pub fn dot_block<S: Simd, P: Pack>(simd: S, mut lines: [&[f64]; BLOCK], vector: &[P]) -> [P; BLOCK] {
-    for line in &mut lines {
-        *line = &line[..vector.len()];
+pub fn dot_block<S: Simd, P: Pack>(simd: S, lines: [&[f64]; BLOCK], vector: &[P]) -> [P; BLOCK] {
+    let (mut out, group) = ([P::ZERO; BLOCK], BLOCK / P::LANES.div_ceil(S::F64_LANES));
+    for (lines, out) in lines.chunks_exact(group).zip(out.chunks_exact_mut(group)) {
+        dot_group(simd, lines, vector, out);
     }
-    let mut out = [P::ZERO; BLOCK];
-    let (registers, tail) = S::as_simd_f64s(cast_slice(vector));
+    out
+}
+
+/// Takes as many lines as fill eight registers with sums. Inlined into a larger function, those would be spilled.
+#[inline(never)]
+fn dot_group<S: Simd, P: Pack>(simd: S, lines: &[&[f64]], vector: &[P], out: &mut [P]) {
+    vectorized!(@run simd, simd, dot_lines(simd, lines, vector, out))
+}
+
+#[inline(always)]
+fn dot_lines<S: Simd, P: Pack>(simd: S, group: &[&[f64]], vector: &[P], out: &mut [P]) {
+    let parts = P::LANES.div_ceil(S::F64_LANES);
+    let mut lines: [&[f64]; BLOCK] = [&[]; BLOCK];
+    for k in 0..BLOCK / parts {
+        lines[k] = &group[k][..vector.len()];
+    }
+    let mut sums = [simd.splat_f64s(0.0); BLOCK];
     if P::LANES == 1 {
+        let (registers, tail) = S::as_simd_f64s(cast_slice(vector));
         let heads = heads::<S>(&lines, registers.len());
-        let mut sums = [simd.splat_f64s(0.0); BLOCK];
         for (i, &values) in registers.iter().enumerate() {
             for k in 0..BLOCK {
                 sums[k] = simd.mul_add_e_f64s(heads[k][i], values, sums[k]);
@@ -150,29 +166,24 @@ pub fn dot_block<S: Simd, P: Pack>(simd: S, mut lines: [&[f64]; BLOCK], vector: 
             out[k] = P::splat(simd.reduce_sum_f64s(sums[k]));
         }
     } else {
-        // Eight registers of sums: as many lines at a time as leaves room for all the parts of a pack.
-        let parts = P::LANES / S::F64_LANES;
-        for (lines, out) in lines.chunks_exact(BLOCK / parts).zip(out.chunks_exact_mut(BLOCK / parts)) {
-            let mut held: [&[f64]; BLOCK] = [&[]; BLOCK];
-            for k in 0..BLOCK / parts {
-                held[k] = &lines[k][..vector.len()];
+        for (i, pack) in vector.iter().enumerate() {
+            let values = S::as_simd_f64s(pack.lanes()).0;
+            for k in 0..BLOCK {
+                sums[k] = simd.mul_add_e_f64s(simd.splat_f64s(lines[k / parts][i]), values[k % parts], sums[k]);
             }
-            let mut sums = [simd.splat_f64s(0.0); BLOCK];
-            for (i, pack) in vector.iter().enumerate() {
-                let values = S::as_simd_f64s(pack.lanes()).0;
-                for k in 0..BLOCK {
-                    sums[k] = simd.mul_add_e_f64s(simd.splat_f64s(held[k / parts][i]), values[k % parts], sums[k]);
-                }
-            }
-            S::as_mut_simd_f64s(cast_slice_mut(out)).0.copy_from_slice(&sums);
         }
+        S::as_mut_simd_f64s(cast_slice_mut(out)).0.copy_from_slice(&sums);
     }
-    out
 }
 
 /// Adds eight lines, each times its factor, to `out`.
+#[inline(never)]
+pub fn axpy_block<S: Simd, P: Pack>(simd: S, lines: [&[f64]; BLOCK], factors: &[P; BLOCK], out: &mut [P]) {
+    vectorized!(@run simd, simd, axpy_lines(simd, lines, factors, out))
+}
+
 #[inline(always)]
-pub fn axpy_block<S: Simd, P: Pack>(simd: S, mut lines: [&[f64]; BLOCK], factors: &[P; BLOCK], out: &mut [P]) {
+fn axpy_lines<S: Simd, P: Pack>(simd: S, mut lines: [&[f64]; BLOCK], factors: &[P; BLOCK], out: &mut [P]) {
     let len = out.len();
     for line in &mut lines {
         *line = &line[..len];

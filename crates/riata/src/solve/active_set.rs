@@ -45,7 +45,7 @@ struct Step {
 /// Cycles to factor a matrix of this size from nothing.
 pub fn factor_cycles(size: usize) -> f64 {
     let size = size as f64;
-    size * size * (size / 50.0 + 3.0)
+    size * size * (size / 30.0 + 4.0)
 }
 
 /// Cycles of one round, with `free` of `size` coefficients in the factor.
@@ -145,7 +145,7 @@ impl ActiveSet {
     fn evict(&mut self, leaves: impl Fn(usize) -> bool) {
         let size = self.factor.len();
         let leaving: Vec<usize> = (0..size).rev().filter(|&at| leaves(self.factor.members()[at])).collect();
-        let cycles: usize = leaving.iter().map(|at| (size - at) * (size + 100) / 5).sum();
+        let cycles: usize = leaving.iter().map(|at| (size - at) * (size + 100) / 3).sum();
         if cycles as f64 > factor_cycles(size - leaving.len()) {
             self.factor.clear();
         } else {

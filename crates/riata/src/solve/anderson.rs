@@ -1,8 +1,11 @@
 //! Anderson acceleration: where a fixed-point iteration is heading, judged from its last few steps.
 
+use super::Solved;
 use super::certificate::{Iterate, Judge};
 
 const DEPTH: usize = 3;
+/// With a larger error the iteration is too far from linear for its past to tell its future.
+const NEAR: f64 = 0.05;
 
 /// Recent targets of one iteration, each with the step that led to it in standardised units. The level comes last.
 #[derive(Default)]
@@ -15,7 +18,11 @@ pub struct Anderson {
 impl Anderson {
     /// Mixes `target`, which one step from `from` has given, with the targets before it so that their steps cancel.
     /// No coefficient changes its sign.
-    pub fn improve(&mut self, judge: Judge, lambda: f64, from: &Iterate, mut target: Iterate) -> Iterate {
+    pub fn improve(&mut self, judge: Judge, lambda: f64, from: &Solved, mut target: Iterate) -> Iterate {
+        if from.verdict.error > NEAR {
+            self.recent.clear();
+        }
+        let from = &from.iterate;
         let moves = target.beta.iter().zip(&from.beta).zip(judge.scales).map(|((to, from), scale)| (to - from) * scale);
         let step: Vec<f64> = moves.chain([target.level - from.level]).collect();
         let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();

@@ -17,6 +17,10 @@ pub struct Engine {
     newton: Newton,
     /// The steps that conjugate gradients last needed.
     steps: Option<usize>,
+    /// An estimate of the cycles that the last call took.
+    pub spent: f64,
+    /// Solutions on an earlier working set, which conjugate gradients start from if their lambdas come again.
+    pub attempts: Vec<Point>,
 }
 
 impl Engine {
@@ -29,6 +33,7 @@ impl Engine {
     pub fn solve(&mut self, working: &Working, lambdas: &[f64], known: &[Point], tol: f64) -> Vec<Solved> {
         let mut trail: Vec<(f64, Iterate)> =
             known[known.len().saturating_sub(2)..].iter().map(|point| (point.lambda, working.place(point))).collect();
+        self.spent = 0.0;
         let mut solved = Vec::with_capacity(lambdas.len());
         for group in lambdas.chunks(Octet::LANES) {
             let results = self.solve_group(working, group, &mut trail, tol);
@@ -54,9 +59,14 @@ impl Engine {
         if step * (expected as f64) < upkeep + 0.5 * outlay {
             // Giving up once Newton's method would have been paid for costs at most twice the better choice.
             let budget = (((upkeep + outlay) / step) as usize).max(2 * expected).min(MAX_STEPS);
-            let starts: Vec<Iterate> = lambdas.iter().map(|&lambda| extrapolate(working, trail, lambda)).collect();
+            let start = |&lambda: &f64| match self.attempts.iter().find(|attempt| attempt.lambda == lambda) {
+                Some(attempt) => working.place(attempt),
+                None => extrapolate(working, trail, lambda),
+            };
+            let starts: Vec<Iterate> = lambdas.iter().map(start).collect();
             let (mut solved, steps) = conjugate::solve(working, lambdas, &starts, tol, budget);
-            self.steps = Some(if steps < budget { steps.max(4) } else { 4 * steps });
+            self.steps = Some(if steps < budget { steps.max(4) } else { 2 * steps });
+            self.spent += step * steps as f64;
             if let Some(first) =
                 solved.iter().position(|solved| solved.verdict.error > tol).filter(|_| outlay.is_finite())
             {
@@ -65,6 +75,7 @@ impl Engine {
             }
             return solved;
         }
+        self.spent += upkeep;
         let start = &mut trail[last].1;
         if start.gradient.len() != start.beta.len() || start.totals.curvature == 0.0 {
             working.evaluate(std::slice::from_mut(start));
@@ -88,9 +99,10 @@ impl Engine {
         };
         let round = round_cycles(free, covered);
         let upkeep = match working.problem.is_quadratic() {
-            true => 5.0 * count * round + 0.3 * factor_cycles(free),
+            true => count * (4.0 * round + 0.25 * factor_cycles(free)),
             false => {
-                count * (8.0 * round + 0.3 * build(covered)) + 6.0 * working.panel.round_trip_cycles(lambdas.len())
+                count * (12.0 * round + 0.3 * (build(covered) + factor_cycles(free)))
+                    + 6.0 * working.panel.round_trip_cycles(lambdas.len())
             }
         };
         (upkeep, build(missing))

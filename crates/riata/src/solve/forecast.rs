@@ -18,12 +18,12 @@ pub struct Forecast {
 }
 
 impl Forecast {
-    /// Adds to the columns that are already `wanted` for `lambdas`, and says whether it took all that can move.
+    /// Adds to the columns that are already `wanted` down to `lambda`, and says whether it took all that can move.
     ///
     /// Columns that are expected to enter may double the cost of the working set. Spare ones are bought until they
-    /// cost as much as the scan that a missing column would waste. `daring` multiplies both limits.
-    pub fn choose(&self, working: &Working, lambdas: &[f64], daring: usize, wanted: &mut [bool]) -> bool {
-        let (problem, design, lambda) = (working.problem, working.rows.design, lambdas[lambdas.len() - 1]);
+    /// cost as much as the `waste` that a missing one would cause. `daring` multiplies both limits.
+    pub fn choose(&self, working: &Working, lambda: f64, waste: f64, daring: usize, wanted: &mut [bool]) -> bool {
+        let (problem, design) = (working.problem, working.rows.design);
         let (first, last) = self.lambdas;
         let onward = if first > last { ((last - lambda) / (first - last)).min(2.0) } else { 0.0 };
         let (back, ahead, per_unit) = (first / last, lambda / last, problem.unit().max(f64::MIN_POSITIVE).recip());
@@ -54,8 +54,8 @@ impl Forecast {
 
         let mut old = working.columns.clone();
         old.sort_unstable();
-        let mut for_spare = design.scan_cycles(lambdas.len()) * daring as f64;
-        let mut for_expected = 2.0 * for_spare + design.working_cycles(held, held_entries);
+        let mut for_spare = waste * daring as f64;
+        let mut for_expected = 2.0 * for_spare + design.working_cycles(held, held_entries) * daring as f64;
         for (rank, &(distance, column)) in ranked.iter().enumerate() {
             let (column, entries) = (column as usize, design.matrix.column_entries(column as usize));
             let added =

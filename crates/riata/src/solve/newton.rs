@@ -65,7 +65,7 @@ impl Newton {
             let improve = |(lane, trial): (&mut &mut Lane, Iterate)| match round == 0 || working.problem.is_quadratic()
             {
                 true => trial,
-                false => lane.history.improve(judge, lane.lambda, &lane.now.iterate, trial),
+                false => lane.history.improve(judge, lane.lambda, &lane.now, trial),
             };
             let trials = open.iter_mut().zip(trials).map(improve).collect();
             let before: Vec<f64> = open.iter().map(|lane| lane.now.verdict.error).collect();

@@ -69,9 +69,10 @@ impl<'a> Screen<'a> {
         self.forecast.iter_mut().for_each(|forecast| forecast.failed = certified < count);
         self.setbacks = if certified == 0 { self.setbacks + 1 } else { 0 };
         let point = |(&lambda, solved)| Point::new(lambda, self.working.columns.iter().copied(), solved);
-        let mut points: Vec<Point> = lambdas.iter().zip(&solved).take(certified.max(1)).map(point).collect();
+        let mut points: Vec<Point> = lambdas.iter().zip(&solved).map(point).collect();
+        self.engine.attempts = points.split_off(certified);
         if certified == 0 {
-            self.trail = std::mem::take(&mut points);
+            self.trail = self.engine.attempts[..1].to_vec();
         } else {
             self.trail.extend_from_slice(&points[certified.saturating_sub(2)..]);
             self.trail.drain(..self.trail.len() - 2);
@@ -88,7 +89,11 @@ impl<'a> Screen<'a> {
             wanted[column] = used || self.setbacks > 3;
         }
         self.trail.iter().flat_map(Point::columns).for_each(|column| wanted[column] = true);
-        if forecast.choose(&self.working, lambdas, 1 << self.setbacks.saturating_sub(3).min(30), &mut wanted) {
+        // Where nearly every column got used, the expected ones can be trusted to come in larger numbers.
+        let crowded = 4 * self.used.iter().filter(|&&used| used).count() > 3 * self.used.len();
+        let daring = if crowded && self.engine.spent > 0.0 { 3 } else { 1 } << self.setbacks.saturating_sub(3).min(30);
+        let waste = self.rows.design.scan_cycles(lambdas.len()) + 0.5 * self.engine.spent;
+        if forecast.choose(&self.working, lambdas[lambdas.len() - 1], waste, daring, &mut wanted) {
             self.forecast = None;
         }
         self.engine.retain(&self.working.change(wanted));

@@ -183,7 +183,7 @@ pub fn solve(
                 for (lane, trial) in lanes.iter_mut().filter(|(lane, trial)| lane.is_open(tol) && trial.is_none()) {
                     let target =
                         hessian.minimise(judge(fit), &[lane.lambda], &lane.now, lane.inner_tol(tol)).swap_remove(0);
-                    *trial = Some(lane.history.improve(judge(fit), lane.lambda, &lane.now.iterate, target));
+                    *trial = Some(lane.history.improve(judge(fit), lane.lambda, &lane.now, target));
                 }
             }
         }

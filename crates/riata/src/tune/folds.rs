@@ -74,7 +74,7 @@ impl Folds {
             true => Ok(()),
             false => Err(Error::option(
                 "folds",
-                format!("is {count}, which is more than the {units} {what}: use fewer folds"),
+                format!("is {count}, which is more than the number of {what}, {units}: use fewer folds"),
             )),
         };
         let Some(groups) = groups else {
