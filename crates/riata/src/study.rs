@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::data::{Data, check_extent};
-use crate::design::{Design, Order};
+use crate::design::{Design, Matrix, Order};
 use crate::error::{Error, Result};
 use crate::loss::Outcome;
 use crate::model::Model;
@@ -65,22 +65,8 @@ impl<'a> Study<'a> {
         let outcome = Outcome::new(options.family, data.y, data.offset, &shares, options.fit_intercept)?;
         let folds = plan.folded.then(|| Folds::new(&data, &outcome, &shares, options)).transpose()?;
 
-        // The covariances cost a tenth of a cycle for each pair of columns in each row, once. The other way
-        // costs about three cycles for each stored value, lambda and fit, after a few passes that cost more where the
-        // matrix is beyond the cache or its columns have to be gathered.
-        let room = COVARIANCE_BYTES.max(data.x.bytes() / 2) / size_of::<f64>() / (columns * columns);
-        let shared = folds.as_ref().map(|folds| folds.count).filter(|&count| count <= room);
-        let passes =
-            if data.x.bytes() < CACHE_BYTES { 2 } else { 7 } * if data.x.order() == Order::RowMajor { 2 } else { 1 };
-        let other_way =
-            data.x.entries() as f64 * ((passes + 3 * plan.lambdas) * shared.map_or(1, |count| count + 1)) as f64;
-        let cheaper = room >= 1 && data.x.rows() as f64 * (columns * columns) as f64 / 10.0 <= other_way.max(1e5);
-        let exact =
-            options.given_lambdas().is_some_and(|lambdas| lambdas.contains(&0.0)) && columns <= LEAST_SQUARES_COLUMNS;
-        let by_covariance = options.family == Family::Gaussian
-            && options.solver == Solver::Auto
-            && columns <= (2 * rows).max(32)
-            && (cheaper || exact);
+        let fold_count = folds.as_ref().map_or(1, |folds| folds.count);
+        let (by_covariance, shared) = choose_route(data.x, rows, fold_count, options, plan);
         if by_covariance && rows < shares.len() {
             data.x.check_finite()?;
         }
@@ -88,9 +74,9 @@ impl<'a> Study<'a> {
         let scanned = !by_covariance && options.solver == Solver::Auto && options.l1_ratio > 0.0 && columns > 256;
         let design = Design::new(data.x, if scanned { plan.lambdas * plan.fits } else { 0 }, watch);
         let observations = Observations { data, design, outcome, shares, folds, by_covariance };
-        let moments = match (&observations.folds, shared) {
-            (Some(folds), Some(count)) if by_covariance => {
-                observations.survey(&observations.shares, count, &|row| folds.of_row[row] as usize)
+        let moments = match &observations.folds {
+            Some(folds) if by_covariance && shared => {
+                observations.survey(&observations.shares, folds.count, &|row| folds.of_row[row] as usize)
             }
             _ => Vec::new(),
         };
@@ -231,6 +217,26 @@ impl<'a> Study<'a> {
         let lambda = model.lambda / self.lambda_factor();
         Ok(Point { lambda, terms: model.terms.clone(), level, loss: 0.5 * model.deviance, gap: model.gap })
     }
+}
+
+/// Whether to solve from the covariances of all columns, and whether every fold's can be kept from one pass.
+fn choose_route(x: &Matrix, rows: usize, folds: usize, options: &Options, plan: Plan) -> (bool, bool) {
+    let columns = x.columns();
+    let room = COVARIANCE_BYTES.max(x.bytes() / 2) / size_of::<f64>() / columns.saturating_mul(columns);
+    let (shared, fits) = if (2..=room).contains(&folds) { (true, folds + 1) } else { (false, 1) };
+    // On sparse rows conjugate gradients can do without a factor, so that counts against the covariances.
+    let factors = if x.is_sparse() { fits as f64 * (columns as f64).powi(3) / 16.0 } else { 0.0 };
+    let by_covariance = Survey::cycles(x, if shared { folds } else { 1 }).0 + factors;
+    // The rows cost about three cycles for each stored value and lambda. Before that come a few passes, which cost
+    // more where the matrix is beyond the cache or its columns have to be gathered.
+    let passes = if x.bytes() < CACHE_BYTES { 2 } else { 7 } * if x.order() == Order::RowMajor { 2 } else { 1 };
+    let by_rows = (x.entries() + 4 * x.rows()) as f64 * ((passes + 3 * plan.lambdas) * fits) as f64;
+
+    let exact =
+        options.given_lambdas().is_some_and(|lambdas| lambdas.contains(&0.0)) && columns <= LEAST_SQUARES_COLUMNS;
+    let possible =
+        options.family == Family::Gaussian && options.solver == Solver::Auto && columns <= (2 * rows).max(32);
+    (possible && (exact || (room >= 1 && by_covariance <= by_rows.max(1e5))), shared)
 }
 
 fn needs_rows(option: &'static str) -> Error {

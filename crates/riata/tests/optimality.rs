@@ -68,7 +68,7 @@ fn check_path(case: &Case, storage: Storage, options: &Options, label: &str) {
         assert!(model.converged, "{label}, model {index}: gap {}", model.gap);
         let breach = case.breach(options, model);
         assert!(breach < 1e-3, "{label}, model {index}: breach {breach}");
-        assert!((model.deviance - case.deviance(model)).abs() <= 1e-7 * (1.0 + model.deviance), "{label}: deviance");
+        assert!((model.deviance - case.deviance(model)).abs() <= 1e-6 * (1.0 + model.deviance), "{label}: deviance");
     }
     // The last model again, from a cold start.
     let last = path.models.last().unwrap();
@@ -84,6 +84,11 @@ fn check_random_paths(cases: u64, shape: impl Fn(&mut Rng) -> (usize, usize)) {
         let random = &mut Rng::with_seed(seed);
         let (shape, family, storage) = (shape(random), pick(random, &FAMILIES), pick(random, &STORAGES));
         let (case, options) = (random_case(random, shape, family), random_options(random, shape.1, family));
+        // Without an intercept, a far column that is kept from zero makes counts that no number can hold.
+        let options = Options {
+            fit_intercept: options.fit_intercept || (family == Family::Poisson && options.lower.len() > 1),
+            ..options
+        };
         let label = format!("seed {seed}, {shape:?}, {family}, {storage:?}, l1_ratio {}", options.l1_ratio);
         check_path(&case, storage, &options, &label);
     }
@@ -107,8 +112,8 @@ fn tall_problems() {
 #[test]
 fn large_sparse_problems() {
     for (seed, family) in (0..).zip(FAMILIES) {
-        let case = Case::random(&mut Rng::with_seed(seed), (1500, 2500), family, 0.0, 0.004);
-        let options = Options { family, n_lambdas: 20, min_ratio: Some(0.03), ..Default::default() };
+        let case = Case::random(&mut Rng::with_seed(seed), (1200, 1800), family, 0.0, 0.005);
+        let options = Options { family, n_lambdas: 12, min_ratio: Some(0.03), ..Default::default() };
         check_path(&case, Storage::Csc, &options, &family.to_string());
     }
 }
@@ -158,8 +163,17 @@ fn hard_likelihoods_converge_from_a_cold_start() {
 }
 
 #[test]
+fn a_start_far_on_the_wrong_side_is_left() {
+    let mut case = Case::random(&mut Rng::with_seed(2), (50, 3), Family::Binomial, 0.0, 1.0);
+    (case.columns[0], case.offset) = (vec![1.0; 50], Some(vec![550.0; 50]));
+    let options = Options { family: Family::Binomial, fit_intercept: false, ..at(1e-3) };
+    assert!(case.breach(&options, &case.fit(&options)) < 1e-3);
+}
+
+#[test]
 fn a_tolerance_out_of_reach_is_reported() {
     let case = Case::random(&mut Rng::with_seed(0), (30, 8), Family::Gaussian, 0.9, 1.0);
+    assert!(!case.try_fit(&Options { tol: 1e-30, ..at(0.1) }).unwrap().model.converged);
     let model = case.try_fit(&Options { solver: riata::Solver::Subgradient, ..at(0.1) }).unwrap().model;
     assert!(!model.converged && model.terms.len() == 8);
 

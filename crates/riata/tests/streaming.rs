@@ -70,6 +70,21 @@ fn the_model_is_that_of_the_rows_in_memory() {
 }
 
 #[test]
+fn sparse_moments_are_the_dense_ones() {
+    let mut case = Case::random(&mut Rng::with_seed(0), (3000, 150), Family::Gaussian, 0.3, 0.02);
+    case.columns[1].iter_mut().for_each(|value| *value += 1e8);
+    case.columns[7] = vec![0.1; 3000];
+    case.columns[8] = (0..3000).map(|row| if row == 5 { 0.0 } else { 0.3 }).collect();
+    case.weights = Some((0..3000).map(|row| f64::from(row % 3)).collect());
+    let options = Options { folds: 3, n_lambdas: 40, ..Default::default() };
+    let [sparse, dense] =
+        [Storage::Csc, Storage::Columns].map(|storage| case.with(storage, |data| riata::cv(data, &options)).unwrap());
+    assert_close(&sparse.mean_loss, &dense.mean_loss, 1e-7);
+    assert_close(&sparse.path.models[39].coefficients(), &dense.path.models[39].coefficients(), 1e-10);
+    assert_eq!(sparse.path.scales[7], 0.0);
+}
+
+#[test]
 fn separation_is_told_from_a_finite_optimum() {
     let (mut case, options) = (case(1, Family::Binomial), Options { family: Family::Binomial, ..at(0.0) });
     (case.y[1], case.y[251]) = (0.0, 1.0);

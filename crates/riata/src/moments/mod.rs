@@ -1,5 +1,6 @@
 //! Weighted means and centred cross-products, which merge without loss of precision.
 
+mod sparse;
 mod summary;
 mod survey;
 

@@ -69,6 +69,9 @@ impl Survey<'_> {
     }
 
     pub fn by_fold(&self, folds: usize, fold_of: &(impl Fn(usize) -> usize + Sync)) -> Vec<Moments> {
+        if let Some(moments) = self.by_fold_sparsely(folds, fold_of) {
+            return moments;
+        }
         let (rows, width) = (self.matrix.rows(), self.width());
         // Each piece of rows has moments of its own to clear and merge, which its rows must outweigh.
         let grain = parallel::grain(width * (width - self.first) / 32 + width)

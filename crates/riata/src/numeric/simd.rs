@@ -87,7 +87,8 @@ impl Extended for pulp::x86::V3 {
 impl Extended for pulp::x86::V4 {
     #[inline(always)]
     fn add_pair_products(self, sums: [i32; 16], pairs: &[[i16; 2]; 16], shared: [i16; 2]) -> [i32; 16] {
-        (*self).add_pair_products(sums, pairs, shared)
+        let products = self.multiply_wrapping_add_adjacent_i16x32(cast(*pairs), cast(self.splat_i32x16(cast(shared))));
+        cast(self.wrapping_add_i32x16(cast(sums), products))
     }
 }
 

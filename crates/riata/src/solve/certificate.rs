@@ -124,7 +124,9 @@ impl<'a> Judge<'a> {
             residual = smaller(residual, ratio(totals.loss, self.problem.null.loss).sqrt());
         }
         let gap = larger(ratio(dual_gap, objective), residual);
-        let gap = if objective.is_finite() && dual_gap.is_finite() { gap } else { f64::INFINITY };
+        // Beyond this the exponential is cut off, so the loss is not the true one.
+        let gap =
+            if objective.is_finite() && dual_gap.is_finite() && totals.curvature < 1e200 { gap } else { f64::INFINITY };
         let first_order = larger(ratio(larger(moved, barred * penalty), objective), 0.01 * worst);
         let slack = noise * unit + ROUNDING * objective;
         Verdict { objective, gap, error: larger(first_order, gap), slack, noise, spread }

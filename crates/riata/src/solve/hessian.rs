@@ -81,7 +81,9 @@ impl Hessian {
     /// The minimisers, for each lambda in turn, of the penalty plus the quadratic model of the loss at `from`.
     pub fn minimise(&mut self, judge: Judge, lambdas: &[f64], from: &Solved, tol: f64) -> Vec<Iterate> {
         let Solved { iterate: from, verdict } = from;
-        let per_curvature = from.totals.curvature.recip();
+        // Far on the wrong side a likelihood is a straight line, and its Newton step would overflow.
+        let per_curvature =
+            from.totals.curvature.max(if judge.problem.is_quadratic() { 0.0 } else { 1e-9 * from.totals.loss }).recip();
         // Taking the means off lets the level move by itself.
         let (sum, means) = (if judge.problem.options.fit_intercept { from.sum } else { 0.0 }, &self.means);
         let slots = || self.slots.iter().copied().enumerate();

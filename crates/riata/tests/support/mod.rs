@@ -142,7 +142,7 @@ impl Case {
     }
 
     pub fn mean(&self, value: impl Fn(usize) -> f64) -> f64 {
-        let rows = 0..self.y.len();
+        let rows = (0..self.y.len()).filter(|&row| self.weight(row) > 0.0);
         rows.clone().map(|row| self.weight(row) * value(row)).sum::<f64>()
             / rows.map(|row| self.weight(row)).sum::<f64>()
     }
@@ -182,6 +182,9 @@ impl Case {
         let y_spread =
             spread(&|row| self.y[row] - if options.family == Family::Gaussian { self.offset(row) } else { 0.0 }).1;
         let ridge_unit = if options.standardize && options.family == Family::Gaussian { y_spread } else { 1.0 };
+        let largest = |column: usize| self.columns[column].iter().fold(0.0, |largest, value| value.abs().max(largest));
+        let rounding = 1e-8 * y_spread
+            + 1e-11 * model.terms.iter().map(|&(column, beta)| beta.abs() * largest(column)).sum::<f64>();
         let mut worst = if options.fit_intercept { 0.1 * self.mean(|row| residual[row]).abs() / y_spread } else { 0.0 };
         for (column, (values, beta)) in self.columns.iter().zip(model.coefficients()).enumerate() {
             let of = |list: &[f64]| list[column.min(list.len() - 1)];
@@ -198,7 +201,7 @@ impl Case {
             let pull = self.mean(|row| (values[row] - centre) * residual[row]) - l2 * beta;
             let up = if beta < upper { pull - if beta >= 0.0 { l1 } else { -l1 } } else { 0.0 };
             let down = if beta > lower { -pull - if beta <= 0.0 { l1 } else { -l1 } } else { 0.0 };
-            let size = if l1 > 0.0 { l1 + l2 * beta.abs() + 1e-8 * deviation * y_spread } else { deviation * y_spread };
+            let size = if l1 > 0.0 { l1 + l2 * beta.abs() + deviation * rounding } else { deviation * y_spread };
             worst = f64::max(worst, up.max(down) / size);
         }
         worst
