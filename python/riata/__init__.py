@@ -6,21 +6,24 @@
 >>> model.coef.round(3)
 array([0.859, 0.84 ])
 
-`riata.sklearn` has replacements for scikit-learn's estimators.
+`riata.sklearn` has replacements for scikit-learn's estimators, and `riata.spark` has estimators for Spark.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ._api import cv, fit, path, soft_threshold, stability
+    from ._api import cv, fit, path, soft_threshold, stability, studio
     from ._criterion import Criterion
     from ._cross_validation import CrossValidation
     from ._explanation import Explanation
     from ._model import Model
+    from ._model_file import load
     from ._path import Path
+    from ._prediction import UnfamiliarDataWarning
     from ._problem import ConvergenceWarning, Keywords
     from ._stability import Stability
+    from ._studio import Studio
 
 from ._core import VERSION
 
@@ -35,11 +38,15 @@ __all__ = [
     "Model",
     "Path",
     "Stability",
+    "Studio",
+    "UnfamiliarDataWarning",
     "cv",
     "fit",
+    "load",
     "path",
     "soft_threshold",
     "stability",
+    "studio",
 ]
 
 # Names are imported on first use, so that the `riata` command starts without NumPy.
@@ -52,7 +59,10 @@ _HOMES = {
     "Model": "_model",
     "Path": "_path",
     "Stability": "_stability",
-    **dict.fromkeys(["cv", "fit", "path", "soft_threshold", "stability"], "_api"),
+    "Studio": "_studio",
+    "UnfamiliarDataWarning": "_prediction",
+    "load": "_model_file",
+    **dict.fromkeys(["cv", "fit", "path", "soft_threshold", "stability", "studio"], "_api"),
 }
 
 if not TYPE_CHECKING:  # A type checker would take this to mean that every name exists.

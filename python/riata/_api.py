@@ -1,28 +1,42 @@
 """The package's functions."""
 
+from __future__ import annotations
+
+from dataclasses import replace
 from typing import Any, Unpack, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._criterion import Criterion
+from ._choice import chosen_model
 from ._cross_validation import CrossValidation
 from ._inputs import MatrixLike, Vector, as_floats
 from ._model import Model
 from ._path import Path
-from ._problem import Keywords, prepare, warn_unless
+from ._problem import AnyProblem, Keywords, given_options, prepare_arrays, warn_unless
 from ._stability import Stability
+from ._studio import Studio, render
+from ._table_problem import prepare_table
+from ._tables import TableLike, is_table
 
 
-def fit(X: MatrixLike, y: ArrayLike, *, lam: float | None = None, **keywords: Unpack[Keywords]) -> Model:
+def prepare(X: Any, y: Any, keywords: Keywords, *, needs_rows: bool = False, **own: Any) -> AnyProblem:
+    options = given_options(keywords, **own)
+    return prepare_table(X, y, options, needs_rows) if is_table(X) else prepare_arrays(X, y, options)
+
+
+def fit(
+    X: MatrixLike | TableLike, y: ArrayLike | None = None, *, lam: float | None = None, **keywords: Unpack[Keywords]
+) -> Model:
     """Fit one model: at `lam`, or at the lambda that `select` chooses.
 
     Parameters
     ----------
-    X : array, nested list or SciPy sparse matrix, a row for each observation
-        It is never changed. Contiguous float64 and float32 arrays are not copied.
-    y : array
+    X : array, nested list, SciPy sparse matrix or table, a row for each observation
+        It is never changed. Contiguous float64 and float32 arrays are not copied. A table is a pandas, Polars or Arrow
+        table, an Arrow stream, a dict of columns, or one or more file paths. It is encoded as the command line does it.
+    y : array, or a column's name
         Numbers; counts for "poisson"; any two values for "binomial".
     lam : float, optional
         The strength of the penalty.
@@ -33,7 +47,7 @@ def fit(X: MatrixLike, y: ArrayLike, *, lam: float | None = None, **keywords: Un
         1 is the lasso and 0 is ridge. Cross-validation chooses from a list.
     standardize, fit_intercept : bool, default True
         Coefficients are in the units of X either way.
-    weights, offset, exposure : array, optional
+    weights, offset, exposure : array, or a column's name, optional
         For each row: how much it counts, a known part of its linear predictor, and for "poisson" its time at risk.
     penalty_factors, lower, upper : float, array, or dict by column name or position, optional
         Multipliers of the penalty, and bounds on the coefficients.
@@ -47,9 +61,9 @@ def fit(X: MatrixLike, y: ArrayLike, *, lam: float | None = None, **keywords: Un
         In place of the automatic grid. All are solved, and come back in this order.
     n_lambdas, min_ratio, max_terms : optional
         The automatic grid's size (100), its last lambda over its first, and the most terms that it may reach.
-    folds : int or array, default 10
+    folds : int, array, or a column's name, default 10
         The number of folds, or each row's fold.
-    groups : array, optional
+    groups : array, or a column's name, optional
         Rows with the same label share a fold or a half-sample.
     seed : int, default 0
     metric : {"deviance", "mae", "auc", "error"}, default "deviance"
@@ -63,6 +77,17 @@ def fit(X: MatrixLike, y: ArrayLike, *, lam: float | None = None, **keywords: Un
     threads : int, optional
         By default one for each core. Results do not depend on it.
     feature_names : list of str, optional
+        For an array.
+    drop, features, categorical : list of column names, optional
+        For a table: columns that are no predictors, the only predictors, and columns whose values are levels.
+    log_target, interactions : bool, default False
+        For a table: fit the target's logarithm, and add the product of each pair of terms.
+    stream : bool, optional
+        Whether to read a table in passes, in bounded memory. By default a long one is.
+    memory_limit : int, optional
+        The most that a table may take, in MiB. By default, what is free.
+    delimiter, decimal, header, skip_rows, sheet, encoding, date_order, missing : optional
+        How to read a table, where that cannot be worked out.
 
     Examples
     --------
@@ -74,19 +99,13 @@ def fit(X: MatrixLike, y: ArrayLike, *, lam: float | None = None, **keywords: Un
     True
     """
     problem = prepare(X, y, keywords, lam=lam)
-    found = _core.fit(problem.data, problem.options)
-    chosen_from: Path | CrossValidation | Criterion
-    if "cv" in found:
-        chosen_from = CrossValidation(found["cv"], problem)
-    elif "criterion" in found:
-        chosen_from = Criterion(found["criterion"], problem)
-    else:
-        chosen_from = Path(found["path"], problem.schema, problem)
-    warn_unless(bool(np.all(chosen_from.converged)))
-    return chosen_from[found["index"]]
+    if not isinstance(problem.data, _core.Encoded):
+        return chosen_model(_core.fit(problem.data, problem.options), problem)
+    found = problem.data.fit()
+    return chosen_model(found, replace(problem, schema=problem.schema.with_notes(found["notes"])))
 
 
-def path(X: MatrixLike, y: ArrayLike, **keywords: Unpack[Keywords]) -> Path:
+def path(X: MatrixLike | TableLike, y: ArrayLike | None = None, **keywords: Unpack[Keywords]) -> Path:
     """Fit a model at each of a series of lambdas. The arguments are those of `fit`.
 
     Examples
@@ -103,7 +122,7 @@ def path(X: MatrixLike, y: ArrayLike, **keywords: Unpack[Keywords]) -> Path:
     return result
 
 
-def cv(X: MatrixLike, y: ArrayLike, **keywords: Unpack[Keywords]) -> CrossValidation:
+def cv(X: MatrixLike | TableLike, y: ArrayLike | None = None, **keywords: Unpack[Keywords]) -> CrossValidation:
     """Fit a path, and measure how well each lambda predicts rows that were held out. The arguments are those of `fit`.
 
     Examples
@@ -121,7 +140,12 @@ def cv(X: MatrixLike, y: ArrayLike, **keywords: Unpack[Keywords]) -> CrossValida
 
 
 def stability(
-    X: MatrixLike, y: ArrayLike, *, pairs: int | None = None, cutoff: float | None = None, **keywords: Unpack[Keywords]
+    X: MatrixLike | TableLike,
+    y: ArrayLike | None = None,
+    *,
+    pairs: int | None = None,
+    cutoff: float | None = None,
+    **keywords: Unpack[Keywords],
 ) -> Stability:
     """Count how often each term is selected on half of the rows.
 
@@ -143,10 +167,27 @@ def stability(
     >>> stability(X, 3 * X[:, 0] - 2 * X[:, 5] + rng.normal(size=200)).selected
     array([0, 5])
     """
-    problem = prepare(X, y, keywords, pairs=pairs, cutoff=cutoff)
+    problem = prepare(X, y, keywords, needs_rows=True, pairs=pairs, cutoff=cutoff)
     result = Stability(_core.stability(problem.data, problem.options), problem.schema)
     warn_unless(result.converged)
     return result
+
+
+def studio(
+    X: MatrixLike | TableLike,
+    y: ArrayLike | None = None,
+    *,
+    lam: float | None = None,
+    pairs: int | None = None,
+    cutoff: float | None = None,
+    **keywords: Unpack[Keywords],
+) -> Studio:
+    """Make an interactive page of the path and the selection, which opens at the model that `fit` gives.
+
+    It shows in a notebook, and `save` writes it as one file. The arguments are those of `fit` and `stability`.
+    """
+    problem = prepare(X, y, keywords, needs_rows=True, lam=lam, pairs=pairs, cutoff=cutoff)
+    return render(problem, X, y, keywords)
 
 
 @overload

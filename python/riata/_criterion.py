@@ -6,7 +6,7 @@ from typing import Any
 from ._inputs import Vector
 from ._model import Model
 from ._path import Path
-from ._problem import Problem
+from ._problem import AnyProblem
 from ._report import Report, Reported, convergence, method, spread
 
 
@@ -25,7 +25,7 @@ class Criterion(Reported):
     converged : bool
     """
 
-    def __init__(self, found: dict[str, Any], problem: Problem) -> None:
+    def __init__(self, found: dict[str, Any], problem: AnyProblem) -> None:
         self.path = Path(found["path"], problem.schema, problem)
         self.name: str = problem.options["select"]
         self.values: Vector = found["values"]

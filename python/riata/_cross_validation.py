@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._inputs import Data, Vector
+from ._inputs import Vector
 from ._model import Kind, Model
 from ._path import Path
-from ._problem import Problem, require
+from ._problem import AnyProblem, require
 from ._report import Report, Reported, convergence, method, show, spread
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class CrossValidation(Reported):
         Whether every fit has converged, on all rows and in every fold.
     """
 
-    def __init__(self, found: dict[str, Any], problem: Problem) -> None:
+    def __init__(self, found: dict[str, Any], problem: AnyProblem) -> None:
         self.path = Path(found["path"], problem.schema, problem)
         self.metric: str = found["metric"]
         self.mean_loss: Vector = found["mean_loss"]
@@ -93,15 +93,15 @@ class CrossValidation(Reported):
         >>> result.held_out().round(2)
         array([-1.33,  1.29,  3.14,  3.  ])
         """
-        data, models = self._fold_models(lam)
-        return models[0]._from_linear(_core.held_out(data, self.folds, models), kind)
+        problem, models = self._fold_models(lam)
+        return models[0]._from_linear(_core.held_out(problem.data, self.folds, models), kind)
 
     def held_out_loss(
         self, lam: Lambda = "1se", *, metric: Literal["deviance", "mae", "auc", "error"] = "deviance"
     ) -> float:
         """Any metric of the `held_out` predictions, over all rows at once; "auc" is one minus the area."""
-        data, models = self._fold_models(lam)
-        return _core.held_out_loss(data, self.folds, models, metric)
+        problem, models = self._fold_models(lam)
+        return _core.held_out_loss(problem.data, self.folds, models, metric)
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the held-out loss against lambda, with its standard error, "min" and "1se". It needs matplotlib."""
@@ -114,14 +114,14 @@ class CrossValidation(Reported):
             raise ValueError(f"lam must be a number, 'min' or '1se', not {lam!r}")
         return (self.lambda_min if lam == "min" else self.lambda_1se) if isinstance(lam, str) else lam
 
-    def _fold_models(self, lam: Lambda) -> tuple[Data, list[Model]]:
+    def _fold_models(self, lam: Lambda) -> tuple[AnyProblem, list[Model]]:
         if not self._fold_paths:
             raise ValueError("held-out predictions need a cross-validation with held_out=True")
         value = self._value(lam)
         index = self.path._nearest(value)
         if self.lambdas[index] != value:
             raise ValueError(f"lam must be one of the lambdas that were cross-validated, not {lam!r}")
-        return require(self.path._problem, "a held-out prediction").data, [path[index] for path in self._fold_paths]
+        return require(self.path._problem, "a held-out prediction"), [path[index] for path in self._fold_paths]
 
     def _loss_name(self) -> str:
         deviance = "mean squared error" if self.path.family == "gaussian" else "deviance"

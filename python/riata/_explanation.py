@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from ._inputs import Vector
-from ._problem import Schema
 from ._report import MAX_ROWS, Report, Reported, left_out
+from ._schema import Schema
 
 
 class Explanation(Reported):

@@ -1,6 +1,7 @@
 """The user's arrays in the forms that the core borrows. Values are checked there, in the pass that first reads them."""
 
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -38,6 +39,13 @@ class Data(NamedTuple):
     groups: NDArray[np.uint64] | None = None
     folds: NDArray[np.uint64] | None = None
     names: list[str] | None = None
+
+
+class Moments(NamedTuple):
+    """Rows that are elsewhere: their moments, and what makes another pass over them to answer a probe."""
+
+    summary: Vector
+    tally: Callable[[str], Vector]
 
 
 def is_sparse(value: object) -> bool:
@@ -116,7 +124,7 @@ def as_present(name: str, value: Any) -> NDArray[Any]:
     labels = as_column(name, as_array(name, value))
     # Among text, NumPy would turn a list's NaN into the label "nan".
     if labels.dtype == object or (labels.dtype.kind == "U" and not isinstance(value, np.ndarray)):
-        missing = np.array([_is_missing(label) for label in np.asarray(value, dtype=object).flat])
+        missing = np.array([is_missing(label) for label in np.asarray(value, dtype=object).flat])
     else:
         missing = labels != labels
     if missing.any():
@@ -124,7 +132,7 @@ def as_present(name: str, value: Any) -> NDArray[Any]:
     return labels
 
 
-def _is_missing(label: Any) -> bool:
+def is_missing(label: Any) -> bool:
     try:
         return label is None or bool(label != label)
     except TypeError:  # pandas' NA does not say whether it equals itself.
@@ -160,9 +168,3 @@ def as_offset(offset: Any, exposure: Any, family: object) -> Vector | None:
     if offset is not None and len(offset) != len(exposure):
         raise ValueError(f"exposure has {len(exposure)} values, but offset has {len(offset)}")
     return np.log(exposure) + (0.0 if offset is None else offset)  # type: ignore[no-any-return]
-
-
-def column_names(X: Any) -> list[str] | None:
-    """The names that a table brings with it."""
-    columns = getattr(X, "columns", None)
-    return list(columns) if columns is not None and all(isinstance(name, str) for name in columns) else None

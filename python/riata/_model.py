@@ -4,16 +4,20 @@ from __future__ import annotations
 
 from copy import copy
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._explanation import Explanation
-from ._inputs import MatrixLike, Vector, as_matrix, as_offset, column_names
-from ._problem import Problem, Schema, require
+from ._inputs import Data, MatrixLike, Vector
+from ._prediction import linear_predictor
+from ._problem import AnyProblem, FileKeywords, require
 from ._report import MAX_ROWS, Report, Reported, convergence, left_out, method, show
+from ._schema import Schema
+from ._tables import TableLike
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -57,7 +61,7 @@ class Model(Reported):
     deviance_explained: float
     needs_offset: bool
     _schema: Schema
-    _problem: Problem | None = None
+    _problem: AnyProblem | None = None
     path: Path | None = None
     cv: CrossValidation | None = None
     criterion: Criterion | None = None
@@ -77,10 +81,21 @@ class Model(Reported):
         """The coefficients that are not zero, by name."""
         return {self._schema.name(at): float(self.coef[at]) for at in np.flatnonzero(self.coef).tolist()}
 
+    @property
+    def notes(self) -> list[str]:
+        """For a table: each decision that was taken about it, and any warnings."""
+        return [note.text for note in self._schema.notes]
+
     def predict(
-        self, X: MatrixLike, *, offset: ArrayLike | None = None, exposure: ArrayLike | None = None, kind: Kind = "mean"
+        self,
+        X: MatrixLike | TableLike,
+        *,
+        offset: ArrayLike | None = None,
+        exposure: ArrayLike | None = None,
+        kind: Kind = "mean",
+        **reading: Unpack[FileKeywords],
     ) -> NDArray[Any]:
-        """Predict each row of X.
+        """Predict each row of X. A table needs only the columns that the model kept, in any order.
 
         `kind` is "mean" (for the binomial family the same as "probability": that of the event), "class" or "linear".
 
@@ -93,14 +108,29 @@ class Model(Reported):
         >>> model.predict([[1.5]]).round(3)
         array([0.5])
         """
-        names, given = self._schema.names, column_names(X)
-        for at, (fitted, found) in enumerate(zip(names or (), given or (), strict=False)):
-            if fitted != found:
-                raise ValueError(f"X has the column {found!r} at position {at}, where the model expects {fitted!r}")
-        known = as_offset(offset, exposure, self.family)
-        if known is None and self.needs_offset and self.family == "poisson":
-            raise ValueError("exposure or offset is needed to predict, because the model was fitted with one")
-        return self._from_linear(_core.linear_predictor(self, as_matrix(X), known, names), kind)
+        for name in reading.keys() - FileKeywords.__optional_keys__:
+            raise TypeError(f"unexpected keyword argument {name!r}")
+        return self._from_linear(linear_predictor(self, X, offset, exposure, dict(reading)), kind)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the model file, which `riata.load` and `riata predict` read. It is written whole or not at all."""
+        _core.write_file(path, _core.model_text(self))
+
+    def _stored(self) -> dict[str, Any]:
+        """What the model file holds besides the coefficients."""
+        schema = self._schema
+        chosen_from = (source for source in (self.cv, self.criterion) if source is not None)
+        classes = None if self.classes is None else self.classes.tolist()
+        return vars(self) | {
+            # A model that was chosen by fits that did not converge is no more to be trusted than they are.
+            "converged": self.converged and all(source.converged for source in chosen_from),
+            "penalty": schema.penalty,
+            "rows": schema.rows,
+            "names": schema.names,
+            "log_target": schema.log_target,
+            "classes": classes and [label if isinstance(label, int | float) else str(label) for label in classes],
+            "encoder": schema.encoding and schema.encoding.encoder,
+        }
 
     def _from_linear(self, linear: Vector, kind: Kind) -> NDArray[Any]:
         if kind not in ("mean", "probability", "class", "linear"):
@@ -109,7 +139,9 @@ class Model(Reported):
             raise ValueError(f"kind={kind!r} needs the binomial family, and this model is {self.family}")
         if self.classes is not None and kind == "class":
             return self.classes[(linear > 0).astype(np.intp)]
-        return linear if kind == "linear" else _core.mean(self.family, linear)
+        if kind == "linear":
+            return linear
+        return np.exp(linear) if self._schema.log_target else _core.mean(self.family, linear)
 
     def explain(self) -> Explanation:
         """Show each coefficient, zeros too, as the soft thresholding of its least-squares value given the others.
@@ -155,11 +187,15 @@ class Model(Reported):
         title += f"{len(columns)} of {len(self.coef)} terms, {self.deviance_explained:.1%} of the deviance explained"
         rows = [("(intercept)", self.intercept), *((self._schema.name(at), self.coef[at]) for at in columns[:MAX_ROWS])]
         notes = left_out(len(columns), "terms")
+        data = self._problem and self._problem.data
+        if self._schema.log_target:
+            notes.append("The coefficients are for the target's logarithm, and predictions are in its own units.")
         if self.classes is not None:
             notes.append(f"The event is {self.classes.tolist()[1]!r}.")
-        elif self.family == "gaussian" and self._problem and len(np.unique(self._problem.data.y)) == 2:
+        elif self.family == "gaussian" and isinstance(data, Data) and len(np.unique(data.y)) == 2:
             notes.append("y has only two values: family='binomial' would model their probability.")
         if self.cv is not None:
             notes.append(self.cv._choices())
+        notes += [note.text for note in self._schema.notes if note.important]
         notes += [f"Duality gap {self.gap:.1e}.", *convergence(self.converged)]
         return Report(title, ["term", "coefficient"], rows, notes)

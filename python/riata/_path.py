@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._inputs import Vector
+from ._inputs import Data, Vector
 from ._model import Model
-from ._problem import Problem, Schema, require, warn_unless
+from ._problem import AnyProblem, require, warn_unless
 from ._report import Report, Reported, convergence, method, spread
+from ._schema import Schema
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -36,7 +37,7 @@ class Path(Reported):
         Each column's standard deviation. A coefficient times this is its standardised effect.
     """
 
-    def __init__(self, found: dict[str, Any], schema: Schema, problem: Problem | None) -> None:
+    def __init__(self, found: dict[str, Any], schema: Schema, problem: AnyProblem | None) -> None:
         self.lambdas: Vector = found["lambdas"]
         self.intercept: Vector = found["intercept"]
         self.gap: Vector = found["gap"]
@@ -68,6 +69,16 @@ class Path(Reported):
     def feature_names(self) -> list[str]:
         """The name of each column."""
         return self._schema.all_names()
+
+    @property
+    def notes(self) -> list[str]:
+        """For a table: each decision that was taken about it, and any warnings."""
+        return [note.text for note in self._schema.notes]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Arrays are pickled along with the path, but an encoded table cannot be."""
+        keeps_rows = self._problem is not None and isinstance(self._problem.data, Data)
+        return self.__dict__ if keeps_rows else self.__dict__ | {"_problem": None}
 
     def __len__(self) -> int:
         return len(self.lambdas)
@@ -110,9 +121,8 @@ class Path(Reported):
         if nearest.lam == lam:
             return nearest
         problem = require(self._problem, "a lambda that is not on the path")
-        model = Path(_core.path(problem.data, problem.options_at(lam, self.l1_ratio), nearest), self._schema, problem)[
-            0
-        ]
+        found = _core.path(problem.data, problem.options_at(lam, self.l1_ratio), nearest)
+        model = Path(found, self._schema, problem)[0]
         model.path = self
         warn_unless(model.converged)
         return model

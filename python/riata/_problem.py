@@ -3,15 +3,20 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias, TypedDict
+from typing import Any, Generic, Literal, TypeAlias, TypedDict, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from . import _core
 from ._classes import encode_classes
-from ._inputs import Data, Vector, as_floats, as_labels, as_matrix, as_offset, as_vector, column_names
+from ._inputs import Data, Moments, Vector, as_floats, as_labels, as_matrix, as_offset, as_vector
+from ._schema import Schema, penalty_of
 
 PerColumn: TypeAlias = ArrayLike | Mapping[str, float] | Mapping[int, float]
+Columns: TypeAlias = str | int | Sequence[str | int]
+
+Source_co = TypeVar("Source_co", bound=Data | Moments | _core.Encoded, covariant=True)
 
 # What a column gets when a mapping leaves it out: the value that changes nothing.
 _NEUTRAL = {"penalty_factors": 1.0, "lower": -np.inf, "upper": np.inf}
@@ -21,8 +26,34 @@ class ConvergenceWarning(UserWarning):
     """A fit's duality gap is above `tol`, so its coefficients are not to be trusted."""
 
 
-class Keywords(TypedDict, total=False):
-    """The keywords of `fit`, `path`, `cv` and `stability`, which `fit` describes. `None` means the default."""
+class FileKeywords(TypedDict, total=False):
+    """How to read a table, where that cannot be worked out."""
+
+    delimiter: str | None
+    decimal: str | None
+    header: bool | None
+    skip_rows: int | None
+    sheet: str | None
+    encoding: str | None
+    date_order: Literal["dmy", "mdy"] | None
+    missing: str | float | Sequence[str | float] | None
+
+
+class TableKeywords(FileKeywords, total=False):
+    """The keywords that need X to be a table."""
+
+    drop: Columns | None
+    features: Columns | None
+    categorical: Columns | None
+    fold_column: str | int | None
+    log_target: bool | None
+    interactions: bool | None
+    stream: bool | None
+    memory_limit: int | None
+
+
+class Keywords(TableKeywords, total=False):
+    """The keywords of the functions that fit, which `fit` describes. `None` means the default."""
 
     family: Literal["gaussian", "binomial", "poisson"] | None
     event: object
@@ -33,7 +64,7 @@ class Keywords(TypedDict, total=False):
     offset: ArrayLike | None
     exposure: ArrayLike | None
     penalty_factors: PerColumn | None
-    unpenalized: Sequence[str | int] | None
+    unpenalized: Columns | None
     lower: PerColumn | None
     upper: PerColumn | None
     nonnegative: bool | None
@@ -56,37 +87,10 @@ class Keywords(TypedDict, total=False):
 
 
 @dataclass(frozen=True)
-class Schema:
-    """What the user calls the columns and the classes. Every result carries it."""
-
-    n_features: int
-    names: list[str] | None
-    classes: NDArray[Any] | None = None
-
-    def name(self, column: int) -> str:
-        return self.names[column] if self.names else f"x{column}"
-
-    def all_names(self) -> list[str]:
-        return [self.name(column) for column in range(self.n_features)]
-
-    def positions(self, keyword: str, columns: Sequence[object]) -> list[int]:
-        """Where these columns are, each given by name or by position."""
-        by_name = any(isinstance(column, str) for column in columns)
-        places = {name: at for at, name in enumerate(self.all_names())} if by_name else {}
-        found = []
-        for column in columns:
-            at = places.get(column) if isinstance(column, str) else column
-            if isinstance(at, bool) or not isinstance(at, int | np.integer) or not 0 <= at < self.n_features:
-                raise ValueError(f"{keyword} names the column {column!r}, which X does not have")
-            found.append(int(at))
-        return found
-
-
-@dataclass(frozen=True)
-class Problem:
+class Problem(Generic[Source_co]):
     """Everything that it takes to solve again."""
 
-    data: Data
+    data: Source_co
     options: dict[str, Any]
     schema: Schema
 
@@ -95,15 +99,34 @@ class Problem:
         return {**self.options, "lam": lam, "l1_ratio": l1_ratio, "lambdas": None, "max_terms": None}
 
 
-def prepare(X: Any, y: Any, keywords: Keywords, **own: Any) -> Problem:
+AnyProblem: TypeAlias = Problem[Data | Moments | _core.Encoded]
+
+
+def given_options(keywords: Keywords, **own: Any) -> dict[str, Any]:
     """`own` are the keywords that only the calling function takes."""
     for name in keywords.keys() - Keywords.__optional_keys__:
         hint = ": `fit` takes `lam`, and the others `lambdas`" if name in ("alpha", "lam", "lambda_") else ""
         raise TypeError(f"unexpected keyword argument {name!r}{hint}")
     options: dict[str, Any] = {name: value for name, value in {**keywords, **own}.items() if value is not None}
+    if "lambdas" in options:
+        options["lambdas"] = list_of_numbers("lambdas", options["lambdas"])
+    if "l1_ratio" in options and not np.isscalar(options["l1_ratio"]):
+        mixes = list_of_numbers("l1_ratio", options["l1_ratio"])
+        options["l1_ratio"] = float(mixes[0]) if len(mixes) == 1 else mixes
+    return options
+
+
+def prepare_arrays(X: Any, y: Any, options: dict[str, Any]) -> Problem[Data]:
+    for name in options.keys() & TableKeywords.__optional_keys__:
+        raise ValueError(f"{name} needs X to be a table or a file, not an array")
+    for name, value in {"y": y, **options}.items():
+        if name in ("y", "weights", "offset", "exposure", "groups") and isinstance(value, str):
+            raise TypeError(f"{name} names the column {value!r}, which needs X to be a table or a file, not an array")
+    if y is None:
+        raise TypeError("y is needed: the outcome of each row of X")
     x, family = as_matrix(X), options.get("family")
 
-    names = _names(options.pop("feature_names"), x.shape[1]) if "feature_names" in options else column_names(X)
+    names = _names(options.pop("feature_names"), x.shape[1]) if "feature_names" in options else None
     event, classes = options.pop("event", None), None
     if family == "binomial":
         y, classes = encode_classes(y, event)
@@ -111,7 +134,7 @@ def prepare(X: Any, y: Any, keywords: Keywords, **own: Any) -> Problem:
         raise ValueError("event needs family='binomial'")
     else:
         y = _outcome(y)
-    schema = Schema(x.shape[1], names, classes)
+    schema = Schema(x.shape[1], names, classes, x.shape[0], penalty_of(options))
 
     exposure = options.pop("exposure", None)
     offset = as_offset(options.pop("offset", None), exposure, family)
@@ -122,11 +145,6 @@ def prepare(X: Any, y: Any, keywords: Keywords, **own: Any) -> Problem:
     by_row = "folds" in options and not np.isscalar(options["folds"])
     folds = as_labels("folds", options.pop("folds")) if by_row else None
 
-    if "lambdas" in options:
-        options["lambdas"] = _list_of_numbers("lambdas", options["lambdas"])
-    if "l1_ratio" in options and not np.isscalar(options["l1_ratio"]):
-        mixes = _list_of_numbers("l1_ratio", options["l1_ratio"])
-        options["l1_ratio"] = float(mixes[0]) if len(mixes) == 1 else mixes
     resolve_columns(options, schema)
     return Problem(Data(x, y, weights, offset, groups, folds, names), options, schema)
 
@@ -153,7 +171,7 @@ def _per_column(keyword: str, given: Any, schema: Schema) -> Vector:
         values = np.full(schema.n_features, _NEUTRAL[keyword])
         values[schema.positions(keyword, list(given))] = as_vector(keyword, list(given.values()))
         return values
-    listed = _list_of_numbers(keyword, given)
+    listed = list_of_numbers(keyword, given)
     if len(listed) not in (1, schema.n_features):
         raise ValueError(
             f"{keyword} has {len(listed)} values for {schema.n_features} columns: give one each, or one for all"
@@ -161,7 +179,7 @@ def _per_column(keyword: str, given: Any, schema: Schema) -> Vector:
     return listed
 
 
-def _list_of_numbers(keyword: str, given: Any) -> Vector:
+def list_of_numbers(keyword: str, given: Any) -> Vector:
     return as_vector(keyword, np.atleast_1d(as_floats(keyword, given)))
 
 
@@ -187,7 +205,7 @@ def warn_unless(converged: bool, stacklevel: int = 3) -> None:
         warnings.warn(message, ConvergenceWarning, stacklevel=stacklevel)
 
 
-def require(problem: Problem | None, purpose: str) -> Problem:
+def require(problem: AnyProblem | None, purpose: str) -> AnyProblem:
     if problem is None:
-        raise ValueError(f"{purpose} needs the training data, which a pickled model does not keep: fit again")
+        raise ValueError(f"{purpose} needs the training data, which a saved or pickled result does not keep: fit again")
     return problem

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._inputs import Vector
-from ._problem import Schema
 from ._report import MAX_ROWS, Report, Reported, convergence, left_out
+from ._schema import Schema
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

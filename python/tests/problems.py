@@ -1,9 +1,15 @@
 """Problems to solve, and the conditions that a solution must meet."""
 
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 from scipy.special import expit
 
 MEANS = {"gaussian": lambda linear: linear, "binomial": expit, "poisson": np.exp}
+
+HOUSES = Path(__file__).parents[2] / "examples" / "houses.csv"
 
 SMALL_X = np.array([[1, 2], [2, 0], [3, 1], [4, 3], [5, 0], [6, 2]], dtype=float)
 SMALL_Y = np.array([2, 1, 4, 7, 4, 8], dtype=float)
@@ -31,3 +37,9 @@ def assert_optimal(
     shrunk = np.sign(moved) * np.maximum(np.abs(moved) - lam * factors * l1_ratio, 0)
     np.testing.assert_allclose(np.clip(shrunk, *(bounds or (-np.inf, np.inf))), coef, atol=1e-5)
     np.testing.assert_allclose(np.average(residual, weights=weights), 0, atol=1e-5)
+
+
+def command(*args):
+    """What the `riata` command prints."""
+    words = [sys.executable, "-m", "riata", *map(str, args)]
+    return subprocess.run(words, capture_output=True, text=True, check=True, timeout=120).stdout

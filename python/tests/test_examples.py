@@ -4,6 +4,7 @@ import doctest
 import importlib
 import pkgutil
 import re
+import shutil
 from pathlib import Path
 
 import matplotlib
@@ -21,7 +22,9 @@ def test_docstrings():
 
 
 @pytest.mark.parametrize("page", ["python.md", "migrating.md"])
-def test_manual(page):
+def test_manual(page, tmp_path, monkeypatch):
+    shutil.copytree(Path(__file__).parents[2] / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
     matplotlib.use("agg")
     blocks = re.findall(r"```pycon\n(.*?)```", (Path(__file__).parents[2] / "docs" / page).read_text("utf-8"), re.S)
     result = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest("\n".join(blocks), {}, page, page, 0))

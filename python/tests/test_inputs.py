@@ -88,7 +88,7 @@ BAD_CALLS = [
     ({"X": [[1, 2], [3]]}, ValueError, "X is not a rectangular array"),
     ({"X": SMALL_X * 1j}, TypeError, "X must hold real numbers"),
     ({"X": SMALL_X.astype(str)}, TypeError, "X must hold real numbers"),
-    ({"X": pd.DataFrame({"a": SMALL_Y, "b": list("uvwxyz")})}, TypeError, "has 'u' at row 0, column 1"),
+    ({"X": np.array([[1, "u"]] * 6, dtype=object)}, TypeError, "has 'u' at row 0, column 1"),
     ({"y": ["a", np.nan] * 3, "family": "binomial"}, ValueError, "y, row 1: the value is missing"),
     ({"X": SMALL_X[:0], "y": []}, ValueError, "X has no rows"),
     ({"X": SMALL_X[:, :0]}, ValueError, "X has no columns"),
@@ -136,7 +136,7 @@ def test_bad_input_is_named(changes, error, message):
 
 BAD_QUESTIONS = {
     "X has 1 columns": lambda model: model.predict(SMALL_X[:, :1]),
-    "X has the column 'b' at position 0": lambda model: model.predict(pd.DataFrame(SMALL_X, columns=["b", "a"])),
+    "there is no column": lambda model: model.predict(pd.DataFrame(SMALL_X, columns=["c", "d"])),
     "needs the binomial family": lambda model: model.predict(SMALL_X, kind="class"),
     "kind must be one of": lambda model: model.predict(SMALL_X, kind="link"),
     "lam must be a number, 'min' or '1se'": lambda model: model.cv.at("best"),

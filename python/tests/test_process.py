@@ -13,7 +13,7 @@ from problems import simulate
 
 import riata
 
-HEAVY = "[name for name in ('numpy', 'scipy', 'sklearn', 'pandas', 'matplotlib') if name in sys.modules]"
+HEAVY = "[name for name in ('numpy', 'scipy', 'sklearn', 'pandas', 'matplotlib', 'pyarrow') if name in sys.modules]"
 
 
 def run(script):
@@ -30,16 +30,17 @@ def test_every_public_name_exists():
     assert [getattr(riata, name).__name__ for name in riata.__all__] == riata.__all__
 
 
-def test_ctrl_c_ends_a_fit_while_other_threads_run():
+@pytest.mark.parametrize("form", ["X", "dict(enumerate(X.T))"])
+def test_ctrl_c_ends_a_fit_while_other_threads_run(form):
     # This fit would take hours. The thread that interrupts it can run only if the GIL is released.
-    script = """
+    script = f"""
         import _thread, signal, threading, numpy as np, riata
         signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts with it ignored.
         X = np.random.default_rng(0).normal(size=(2000, 200))
         path = riata.path
         threading.Timer(0.3, _thread.interrupt_main).start()
         try:
-            path(X, X[:, 0], solver="subgradient", n_lambdas=100_000, tol=1e-15)
+            path({form}, X[:, 0], solver="subgradient", n_lambdas=100_000, tol=1e-15)
         except KeyboardInterrupt:
             print(riata.fit(X, X[:, 0], lam=0.1).converged)
     """
@@ -67,3 +68,29 @@ def test_threads_and_joblib_give_the_same_numbers():
         models = list(pool.map(lambda threads: riata.fit(X, y, threads=threads), [None, 1, 2, 3]))
     for model in [*models, *joblib.Parallel(n_jobs=2)(joblib.delayed(riata.fit)(X, y) for _ in range(2))]:
         assert_array_equal(model.coef, expected)
+
+
+def test_pandas_needs_no_pyarrow():
+    script = """
+        import sys
+        sys.modules["pyarrow"] = None
+        import pandas as pd, riata
+        frame = pd.DataFrame({"town": ["a", "b"] * 3, "price": [1, 3] * 3})
+        print(riata.fit(frame, "price", lam=0).predict(frame[:2]).round(6).tolist())
+    """
+    assert run(script) == "[1.0, 3.0]"
+
+
+def test_ctrl_c_ends_an_endless_stream():
+    script = """
+        import _thread, itertools, signal, threading, pyarrow as pa, riata
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        batch, fit = pa.record_batch({"x": [1.0], "y": [2.0]}), riata.fit
+        stream = pa.RecordBatchReader.from_batches(batch.schema, itertools.repeat(batch))
+        threading.Timer(0.3, _thread.interrupt_main).start()
+        try:
+            fit(stream, "y")
+        except KeyboardInterrupt:
+            print("stopped")
+    """
+    assert run(script) == "stopped"

@@ -1,58 +1,66 @@
 //! The calls that solve.
 
-use std::ops::ControlFlow;
-
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use riata::Run;
+use riata::{Family, Run};
+use riata_studio::{Call, Studio, Target};
 
-use crate::input::{DataInput, ModelInput};
-use crate::options;
-use crate::output::{self, Record};
+use crate::input::ModelInput;
+use crate::options::parse;
+use crate::output::{self, Record, record};
+use crate::source::Source;
 
-/// Runs without the GIL, but takes it now and then to let Python's signal handlers, such as Ctrl-C's, end the call.
-fn solve<T: Send>(
-    data: &DataInput,
-    keywords: &Bound<PyDict>,
-    start: Option<ModelInput>,
-    work: impl FnOnce(Run) -> riata::Result<T> + Send,
-) -> PyResult<T> {
-    let (options, start) = (options::parse(keywords)?, start.map(|start| start.model()).transpose()?);
-    let mut interruption = None;
-    let result = data.detached(|data| {
-        let poll = |_| {
-            interruption = Python::try_attach(|py| py.check_signals()).and_then(Result::err);
-            if interruption.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        };
-        work(Run::new(data, &options).start_from(start.as_ref()).on_progress(poll))
-    });
-    interruption.map_or(result, Err)
+#[pyfunction]
+pub fn fit<'py>(data: Source, keywords: &Bound<'py, PyDict>) -> PyResult<Record<'py>> {
+    output::fit(keywords.py(), data.solve(&parse(keywords)?, None, |run| run.fit())?)
 }
 
 #[pyfunction]
-pub fn fit<'py>(data: DataInput, keywords: &Bound<'py, PyDict>) -> PyResult<Record<'py>> {
-    output::fit(keywords.py(), solve(&data, keywords, None, |run| run.fit())?)
+pub fn path<'py>(data: Source, keywords: &Bound<'py, PyDict>, start: Option<ModelInput>) -> PyResult<Record<'py>> {
+    let start = start.map(|start| start.model()).transpose()?;
+    output::path(keywords.py(), data.solve(&parse(keywords)?, start.as_ref(), |run| run.path())?)
 }
 
 #[pyfunction]
-pub fn path<'py>(data: DataInput, keywords: &Bound<'py, PyDict>, start: Option<ModelInput>) -> PyResult<Record<'py>> {
-    output::path(keywords.py(), solve(&data, keywords, start, |run| run.path())?)
+pub fn cv<'py>(data: Source, keywords: &Bound<'py, PyDict>) -> PyResult<Record<'py>> {
+    output::cross_validation(keywords.py(), data.solve(&parse(keywords)?, None, |run| run.cv())?)
 }
 
 #[pyfunction]
-pub fn cv<'py>(data: DataInput, keywords: &Bound<'py, PyDict>) -> PyResult<Record<'py>> {
-    output::cross_validation(keywords.py(), solve(&data, keywords, None, |run| run.cv())?)
+pub fn stability<'py>(data: Source, keywords: &Bound<'py, PyDict>) -> PyResult<Record<'py>> {
+    output::stability(keywords.py(), data.solve(&parse(keywords)?, None, |run| run.stability())?)
 }
 
 #[pyfunction]
-pub fn stability<'py>(data: DataInput, keywords: &Bound<'py, PyDict>) -> PyResult<Record<'py>> {
-    output::stability(keywords.py(), solve(&data, keywords, None, |run| run.stability())?)
-}
-
-#[pyfunction]
-pub fn explain<'py>(data: DataInput, keywords: &Bound<'py, PyDict>, model: ModelInput) -> PyResult<Record<'py>> {
+pub fn explain<'py>(data: Source, keywords: &Bound<'py, PyDict>, model: ModelInput) -> PyResult<Record<'py>> {
     let model = model.model()?;
     let columns: Vec<usize> = (0..model.columns).collect();
-    let explanations = solve(&data, keywords, None, |run| run.explain(&[model], &columns))?;
+    let (options, models) = (&parse(keywords)?, &[model]);
+    // Moments explain squared error alone.
+    let explanations = match options.family {
+        Family::Gaussian => data.solve(options, None, |run| run.explain(models, &columns))?,
+        _ => data.with_rows(|data, poll| Run::new(data, options).on_progress(|_| poll()).explain(models, &columns))?,
+    };
     output::explanation(keywords.py(), &explanations[0])
+}
+
+/// The attributes of `riata._studio.Wording`.
+#[derive(FromPyObject)]
+pub struct Wording {
+    names: Vec<String>,
+    target: String,
+    logged: bool,
+    event: Option<String>,
+    call: String,
+}
+
+#[pyfunction]
+pub fn studio<'py>(data: Source, keywords: &Bound<'py, PyDict>, wording: Wording) -> PyResult<Record<'py>> {
+    let (py, options) = (keywords.py(), &parse(keywords)?);
+    let target = Target { name: &wording.target, logged: wording.logged, event: wording.event.as_deref() };
+    let page = data.with_rows(|&data, poll| {
+        Studio { data, options, names: &wording.names, target, call: Call::Python(&wording.call) }
+            .render_with(|_, _| poll())
+    })?;
+    record!(py, { html: page.html, notes: page.notes, fit: output::fit(py, page.fit)? })
 }

@@ -3,8 +3,9 @@
 use numpy::{Element, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use riata::{Data, Error, Index, Labels, Matrix, Model, Value};
+use riata::{Data, Index, Matrix, Model, Value};
 
+use crate::errors::value_error;
 use crate::options::choice;
 
 pub type Vector<'py, T = f64> = PyReadonlyArray1<'py, T>;
@@ -141,29 +142,5 @@ impl ModelInput<'_> {
             deviance_explained: 0.0,
             classes: None,
         })
-    }
-}
-
-/// The core's error, with Python's names for arguments and the user's for columns.
-pub fn value_error(error: &Error, column_names: Option<&Bound<PyAny>>) -> PyErr {
-    PyValueError::new_err(error.describe(&PythonLabels(column_names)))
-}
-
-struct PythonLabels<'a, 'py>(Option<&'a Bound<'py, PyAny>>);
-
-impl Labels for PythonLabels<'_, '_> {
-    fn option(&self, name: &str) -> String {
-        if name == "lambda" { "lam" } else { name }.to_owned()
-    }
-
-    fn input(&self, name: &str) -> String {
-        if name == "x" { "X" } else { name }.to_owned()
-    }
-
-    fn column(&self, column: usize) -> String {
-        match self.0.and_then(|names| names.get_item(column).ok()) {
-            Some(name) => format!("column '{name}'"),
-            None => format!("column {column}"),
-        }
     }
 }

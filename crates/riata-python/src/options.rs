@@ -57,7 +57,7 @@ fn must_be(name: &str, kind: &str, value: &Bound<PyAny>) -> String {
     format!("{name} must be {kind}, not {value:?}")
 }
 
-fn typed<'py, T: FromPyObjectOwned<'py>>(name: &str, value: &Bound<'py, PyAny>, kind: &str) -> PyResult<T> {
+pub fn typed<'py, T: FromPyObjectOwned<'py>>(name: &str, value: &Bound<'py, PyAny>, kind: &str) -> PyResult<T> {
     value.extract().map_err(|_| PyTypeError::new_err(must_be(name, kind, value)))
 }
 
@@ -65,7 +65,7 @@ fn list(name: &str, value: &Bound<PyAny>, kind: &str) -> PyResult<Vec<f64>> {
     Ok(typed::<Vector>(name, value, kind)?.as_array().to_vec())
 }
 
-fn count<T: TryFrom<i128>>(name: &str, value: &Bound<PyAny>) -> PyResult<T> {
+pub fn count<T: TryFrom<i128>>(name: &str, value: &Bound<PyAny>) -> PyResult<T> {
     let whole: i128 = typed(name, value, "a whole number")?;
     whole.try_into().map_err(|_| PyValueError::new_err(must_be(name, "neither negative nor huge", value)))
 }

@@ -9,18 +9,19 @@ pub type Record<'py> = Bound<'py, PyDict>;
 
 macro_rules! record {
     ($py:expr, { $($key:ident: $value:expr),* $(,)? }) => {{
-        let record = PyDict::new($py);
+        let record = pyo3::types::PyDict::new($py);
         $(record.set_item(pyo3::intern!($py, stringify!($key)), $value)?;)*
         PyResult::Ok(record)
     }};
 }
+pub(crate) use record;
 
 fn array<'py, S, T: Element>(py: Python<'py>, items: &[S], field: impl Fn(&S) -> T) -> Bound<'py, PyArray1<T>> {
     PyArray1::from_iter(py, items.iter().map(field))
 }
 
 /// The coefficients go as compressed sparse rows, a row for each model.
-fn models<'py>(py: Python<'py>, models: &[Model]) -> PyResult<Record<'py>> {
+pub fn models<'py>(py: Python<'py>, models: &[Model]) -> PyResult<Record<'py>> {
     let entries = models.iter().map(|model| model.terms.len()).sum();
     let (mut starts, mut columns, mut values) = (vec![0], Vec::with_capacity(entries), Vec::with_capacity(entries));
     for model in models {

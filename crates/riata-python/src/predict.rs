@@ -3,9 +3,15 @@
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use riata::{CrossValidation, Family, Metric, Path};
+use riata_analysis::{Error, PredictOptions};
 
-use crate::input::{DataInput, MatrixInput, ModelInput, Vector, optional_slice, value_error};
+use crate::errors::{analysis_error, value_error};
+use crate::input::{MatrixInput, ModelInput, Vector, optional_slice};
+use crate::interrupt::Stop;
+use crate::model_file;
 use crate::options::choice;
+use crate::source::Source;
+use crate::table::TableInput;
 
 type Numbers<'py> = Bound<'py, PyArray1<f64>>;
 
@@ -22,6 +28,26 @@ pub fn linear_predictor<'py>(
     Ok(linear.map_err(|error| value_error(&error, names.as_ref()))?.into_pyarray(py))
 }
 
+/// The linear predictors of a table's rows, and a sentence for each column whose cells are unlike the training rows'.
+#[pyfunction]
+pub fn predict_table<'py>(
+    model: &Bound<'py, PyAny>,
+    table: TableInput,
+    offset: Option<String>,
+) -> PyResult<(Numbers<'py>, Vec<String>)> {
+    let (py, model, stop) = (model.py(), model_file::complete(model)?, Stop::default());
+    let (table, options, mut linear) =
+        (table.open(&stop)?, PredictOptions { offset, ..Default::default() }, Vec::new());
+    let surprises = stop.supervise(py, || {
+        let surprises = model.predict_table(&table, &options, |batch| {
+            linear.extend(batch.linear);
+            Ok::<(), Error>(())
+        });
+        surprises.map_err(analysis_error)
+    })?;
+    Ok((linear.into_pyarray(py), surprises.iter().map(ToString::to_string).collect()))
+}
+
 #[pyfunction]
 pub fn mean<'py>(family: &Bound<'py, PyAny>, linear: Vector) -> PyResult<Numbers<'py>> {
     let (py, family) = (family.py(), choice::<Family>("family", family)?);
@@ -35,21 +61,21 @@ pub fn soft_threshold<'py>(z: Vector<'py>, threshold: Vector) -> PyResult<Number
 }
 
 #[pyfunction]
-pub fn held_out<'py>(data: DataInput, folds: Vector<'py, u32>, models: Vec<ModelInput>) -> PyResult<Numbers<'py>> {
+pub fn held_out<'py>(data: Source, folds: Vector<'py, u32>, models: Vec<ModelInput>) -> PyResult<Numbers<'py>> {
     let cv = one_lambda(&folds, &models)?;
-    Ok(data.detached(|data| cv.held_out(data, 0))?.into_pyarray(folds.py()))
+    Ok(data.with_rows(|data, _| cv.held_out(data, 0))?.into_pyarray(folds.py()))
 }
 
 #[pyfunction]
 pub fn held_out_loss(
-    data: DataInput,
+    data: Source,
     folds: Vector<u32>,
     models: Vec<ModelInput>,
     metric: &Bound<PyAny>,
 ) -> PyResult<f64> {
     let (cv, metric) = (one_lambda(&folds, &models)?, choice("metric", metric)?);
     let options = riata::Options { family: cv.path.models[0].family, metric, ..Default::default() };
-    data.detached(|data| options.validate().and_then(|()| cv.held_out_loss(data, 0, metric)))
+    data.with_rows(|data, _| options.validate().and_then(|()| cv.held_out_loss(data, 0, metric)))
 }
 
 /// As much of a cross-validation as held-out predictions need: each row's fold, and each fold's model at one lambda.

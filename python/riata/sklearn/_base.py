@@ -10,7 +10,7 @@ from sklearn.model_selection import check_cv
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._inputs import as_vector
+from .._inputs import Data, as_vector
 from .._path import Path
 from .._problem import Problem
 from ._parameters import SEARCH_RULES, check_parameters, is_integer
@@ -39,7 +39,7 @@ class Linear(BaseEstimator):
         """Checked, with y as the core takes it."""
         return training_data(self, X, y, multi_output=False, y_numeric=True)
 
-    def _keep(self, dtype: np.dtype[Any], solutions: list[tuple[Problem, Path, int]]) -> None:
+    def _keep(self, dtype: np.dtype[Any], solutions: list[tuple[Problem[Data], Path, int]]) -> None:
         """Sets the fitted attributes from a model on a path, for each target."""
         models = [path[at] for _, path, at in solutions]
         coef = np.array([model.coef for model in models], dtype)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import xlogy
 
-from .._inputs import Vector
+from .._inputs import Data, Vector
 from .._path import Path
 from .._problem import Problem
 from ._solve import on_grid, solve_folds, solve_path
@@ -19,7 +19,7 @@ Split: TypeAlias = tuple[NDArray[np.intp], NDArray[np.intp]]
 class Search:
     """Splits that hold each row out once are the core's folds, which share their work. Others are fitted in turn."""
 
-    def __init__(self, X: Any, problem: Problem, splits: Iterable[tuple[Any, Any]]) -> None:
+    def __init__(self, X: Any, problem: Problem[Data], splits: Iterable[tuple[Any, Any]]) -> None:
         rows, weights = np.arange(X.shape[0]), problem.data.weights
         self._X, self._problem = X, problem
         self._weights = np.ones(len(rows)) if weights is None else weights

@@ -13,7 +13,8 @@ from .. import _core
 from .._cross_validation import CrossValidation
 from .._inputs import Data, Vector, as_matrix, as_vector
 from .._path import Path
-from .._problem import Problem, Schema, resolve_columns
+from .._problem import Problem, resolve_columns
+from .._schema import Schema
 from ._parameters import is_integer
 
 Solved = TypeVar("Solved", Path, CrossValidation)
@@ -34,7 +35,7 @@ class Start(NamedTuple):
     needs_offset: bool = False
 
 
-def make_problem(family: str, X: Any, y: Any, weights: Vector | None, parameters: Mapping[str, Any]) -> Problem:
+def make_problem(family: str, X: Any, y: Any, weights: Vector | None, parameters: Mapping[str, Any]) -> Problem[Data]:
     """`parameters` are an estimator's attributes, or the like."""
     get = parameters.get
     names = list(parameters["feature_names_in_"]) if "feature_names_in_" in parameters else None
@@ -55,13 +56,13 @@ def make_problem(family: str, X: Any, y: Any, weights: Vector | None, parameters
     return Problem(Data(as_matrix(X), as_vector("y", y), weights, names=names), options, schema)
 
 
-def solve_path(problem: Problem, start: Start | None = None, **options: Any) -> Path:
+def solve_path(problem: Problem[Data], start: Start | None = None, **options: Any) -> Path:
     path = Path(_core.path(problem.data, problem.options | options, start), problem.schema, None)
     warn_unless(bool(path.converged.all()))
     return path
 
 
-def solve_folds(problem: Problem, **options: Any) -> CrossValidation:
+def solve_folds(problem: Problem[Data], **options: Any) -> CrossValidation:
     result = CrossValidation(_core.cv(problem.data, problem.options | options), problem)
     warn_unless(result.converged)
     return result
@@ -73,7 +74,7 @@ def warn_unless(converged: bool) -> None:
         warnings.warn(message, ConvergenceWarning, stacklevel=4)
 
 
-def on_grid(solve: Callable[..., Solved], problem: Problem, l1_ratio: float, alphas: Any, eps: float) -> Solved:
+def on_grid(solve: Callable[..., Solved], problem: Problem[Data], l1_ratio: float, alphas: Any, eps: float) -> Solved:
     """Solves the given alphas from the largest down or, given a count, scikit-learn's grid of that many."""
     if not is_integer(alphas):
         for at, alpha in enumerate(alphas):
@@ -95,7 +96,7 @@ def on_grid(solve: Callable[..., Solved], problem: Problem, l1_ratio: float, alp
     return solved
 
 
-def absolute_gaps(problem: Problem, path: Path) -> Vector:
+def absolute_gaps(problem: Problem[Data], path: Path) -> Vector:
     """Each model's duality gap in the units of the objective, as scikit-learn gives it."""
     if not path.gap.any():  # Small problems are mostly solved exactly, and in less time than the rest of this takes.
         return path.gap
