@@ -237,12 +237,12 @@ impl Analysis {
     }
 
     fn fold_paths_are_small(&self) -> bool {
-        let Options { l1_ratio, l1_ratios, lambdas, n_lambdas, .. } = &self.options;
+        let Options { l1_ratio, l1_ratios, .. } = &self.options;
         let least_mix = l1_ratios.iter().flatten().fold(*l1_ratio, |least, mix| least.min(*mix));
         // The lasso keeps at most a term for each row, and ridge keeps them all.
         let terms = (self.encoder.term_count() as f64).min(self.rows as f64 / least_mix);
         let models = Deal::new(&self.encoder, &self.options, true).folds() as f64
-            * lambdas.as_ref().map_or(*n_lambdas, Vec::len) as f64;
+            * residence::lambda_count(&self.options) as f64;
         models * terms * size_of::<(usize, f64)>() as f64 <= FOLD_PATH_BYTES
     }
 

@@ -80,6 +80,17 @@ pub(crate) fn block_bytes(terms: usize, folds: usize) -> u64 {
     (folds as u64).saturating_mul(width).saturating_add(BLOCK_ROWS as u64).saturating_mul(16 * width)
 }
 
+/// The binomial and Poisson families step all lambdas of all folds at once, and each keeps a history of vectors.
+fn newton_bytes(options: &Options, terms: usize, folds: usize) -> u64 {
+    const VECTORS: f64 = 16.0;
+    let fits = (folds as f64 + 1.0) * lambda_count(options) as f64;
+    if options.family == Family::Gaussian { 0 } else { (fits * VECTORS * (8 * terms) as f64) as u64 }
+}
+
+pub(crate) fn lambda_count(options: &Options) -> usize {
+    if options.lambda.is_some() { 1 } else { options.lambdas.as_ref().map_or(options.n_lambdas, Vec::len) }
+}
+
 /// Learns the encoder, and gives the design too unless the table is to be streamed.
 pub(crate) fn read(table: &Table, settings: &Settings) -> Result<(Learned, Option<Design>)> {
     let (columns, options) = (settings.encode_options(), &settings.options);
@@ -100,7 +111,8 @@ pub(crate) fn read(table: &Table, settings: &Settings) -> Result<(Learned, Optio
     let terms = learned.encoder.term_count();
     let folds = Deal::new(&learned.encoder, options, options.lambda.is_none()).folds();
     // Beside a block there are the merged moments, and later the folds' own problems.
-    let streaming_bytes = block_bytes(terms, folds).saturating_mul(2);
+    let streaming_bytes =
+        block_bytes(terms, folds).saturating_mul(2).saturating_add(newton_bytes(options, terms, folds));
     let can_stream = terms <= MOST_TERMS && folds as u64 <= learned.rows && streaming_bytes <= limit;
     if can_stream && (is_forced || learned.memory_bytes > short.max(streaming_bytes)) {
         return Ok((learned, None));

@@ -14,7 +14,7 @@ use crate::residence::{BLOCK_ROWS, block_bytes};
 use crate::rows;
 
 /// The blocks that are worked on at once may take this much together.
-const IN_FLIGHT_BYTES: u64 = 128 << 20;
+const IN_FLIGHT_BYTES: u64 = 96 << 20;
 
 /// How rows are put in folds.
 #[derive(Clone, Copy, PartialEq, Eq)]

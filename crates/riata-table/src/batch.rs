@@ -216,25 +216,51 @@ pub(crate) struct TextBuilder<'a> {
     text: Text,
     codes_by_hash: HashTable<u32>,
     hasher: RandomState,
+    /// Short cells seen lately, with their codes. Most cells of a category are found here in one comparison.
+    recent: Vec<(u64, u32)>,
     also_missing: &'a [String],
 }
 
 impl<'a> TextBuilder<'a> {
     pub fn new(also_missing: &'a [String]) -> Self {
-        Self { text: Text::default(), codes_by_hash: HashTable::new(), hasher: Default::default(), also_missing }
+        Self {
+            text: Text::default(),
+            codes_by_hash: HashTable::new(),
+            hasher: Default::default(),
+            recent: Vec::new(),
+            also_missing,
+        }
     }
 
+    #[inline]
     pub fn push(&mut self, cell: &str) {
-        let Self { text, codes_by_hash, hasher, also_missing } = self;
+        const SLOT_BITS: u32 = 8;
+        // A wide table has few rows in a batch, and would spend more on the slots than they save.
+        let code = if cell.len() < size_of::<u64>() && self.text.codes.len() >= 1 << SLOT_BITS {
+            // The leading 1 tells lengths apart, and keeps every key from that of an empty slot.
+            let key = cell.bytes().fold(1_u64, |key, byte| key << 8 | u64::from(byte));
+            let slot = (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - SLOT_BITS)) as usize;
+            if self.recent.get(slot).is_none_or(|recent| recent.0 != key) {
+                self.recent.resize(1 << SLOT_BITS, (0, 0));
+                self.recent[slot] = (key, self.code_of(cell));
+            }
+            self.recent[slot].1
+        } else {
+            self.code_of(cell)
+        };
+        self.text.codes.push(code);
+    }
+
+    fn code_of(&mut self, cell: &str) -> u32 {
+        let Self { text, codes_by_hash, hasher, also_missing, .. } = self;
         let hash = hasher.hash_one(cell);
-        let code = codes_by_hash.find(hash, |&code| text.written(code) == cell).copied().unwrap_or_else(|| {
+        codes_by_hash.find(hash, |&code| text.written(code) == cell).copied().unwrap_or_else(|| {
             let (code, start) = (text.values.len() as u32, text.characters.len());
             text.characters.push_str(cell);
             text.values.push(Value { span: start..start + cell.len(), missing: cell::is_missing(cell, also_missing) });
             codes_by_hash.insert_unique(hash, code, |&code| hasher.hash_one(text.written(code)));
             code
-        });
-        text.codes.push(code);
+        })
     }
 
     pub fn finish(self) -> Text {

@@ -206,7 +206,7 @@ impl Table {
         mut reduce: impl FnMut(T) -> Result<(), E>,
     ) -> Result<(), E> {
         let also_missing = [also_missing, &self.options.missing].concat();
-        let wave_size = (4 * rayon::current_num_threads()).min(64);
+        let wave_size = (4 * rayon::current_num_threads()).min(32);
         let pass = self.passes.fetch_add(1, Ordering::Relaxed) + 1;
         let mut progress = Progress { bytes_read: 0, total_bytes: self.total_bytes(), pass };
         for (file, (part, positions)) in self.parts.iter().zip(&self.positions).enumerate() {

@@ -48,7 +48,7 @@ fn bad_usage_exits_with_2() {
 #[test]
 fn options_that_the_table_cannot_meet_exit_with_1() {
     let cases: &[(&str, &[&str])] = &[
-        ("data.csv --target y", &["data.csv", "--folds", "6 rows"]),
+        ("data.csv --target y", &["data.csv", "--folds", "rows, 6"]),
         ("examples/houses.csv --target prise", &["houses.csv", "Did you mean \"price\""]),
         ("examples/houses.csv --target price --drop gardn", &["--drop", "Did you mean \"garden\""]),
         ("examples/houses.csv --target price --unpenalized aera", &["--unpenalized", "Did you mean \"area\""]),

@@ -130,6 +130,17 @@ fn what_does_not_fit_is_streamed_or_refused() {
 }
 
 #[test]
+fn paths_too_large_to_keep_still_name_the_row_that_dominates() {
+    let header = (0..2000).fold("y".to_owned(), |header, column| format!("{header},x{column}"));
+    let folder = Folder::with(&table(&header, 30, |row, random| {
+        let y = if row == 7 { 100.0 } else { random.f64() };
+        (0..2000).fold(y.to_string(), |line, _| format!("{line},{}", random.u8(..)))
+    }));
+    let fit = folder.json("fit data.csv --target y --l1-ratio 0 --folds 30 --n-lambdas 300 --min-ratio 0.5");
+    assert_has(&notes(&fit, "warning").concat(), &["row 9 causes"]);
+}
+
+#[test]
 fn a_bad_last_row_is_named() {
     let folder = Folder::new();
     for (last, words) in [("k,1O5,0,0,a,1,1,1,1,1,1", "\"1O5\""), ("k,1e8,0,0,a,-1,1,1,1,1,1", "weight")] {

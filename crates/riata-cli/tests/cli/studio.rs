@@ -14,7 +14,7 @@ fn the_page_repeats_the_options_that_shape_the_model() {
 #[test]
 fn no_page_is_written_for_bad_input() {
     let folder = Folder::with(BASE);
-    folder.run("studio data.csv --target y -o page.html").fails(1, &["--folds", "6 rows"]);
+    folder.run("studio data.csv --target y -o page.html").fails(1, &["--folds", "rows, 6"]);
     folder.run("studio data.csv --target y").fails(2, &["--output"]);
     assert_eq!(folder.files(), ["data.csv"]);
 }

@@ -21,25 +21,38 @@ pub(super) struct Numbers {
 
 impl Numbers {
     /// Summarises the values that are not NaN.
-    fn of(values: impl Iterator<Item = f64>) -> Self {
+    fn of(values: &[f64]) -> Self {
         // A power of two keeps a sum of huge values finite, and costs no precision.
         const SHRINK: f64 = 1.0 / (1u64 << 32) as f64;
-        let mut values = values.filter(|value| !value.is_nan());
-        let Some(first) = values.next() else { return Self::default() };
-        let mut summary = Self::repeated(first, 1);
-        let mut sum = 0.0;
-        for value in values {
-            // Summing from the first value keeps the digits of a column with a large mean.
-            sum += value * SHRINK - first * SHRINK;
-            summary.count += 1;
-            summary.nonzero += u64::from(value != 0.0);
-            summary.min = if value < summary.min { value } else { summary.min };
-            summary.max = if value > summary.max { value } else { summary.max };
-            summary.rising = summary.rising && value > summary.last && value.fract() == 0.0;
-            summary.last = value;
+        const LANES: usize = 4;
+        let present = || values.iter().copied().filter(|value| !value.is_nan());
+        let Some((first, last)) = present().next().zip(present().next_back()) else { return Self::default() };
+        // Separate lanes, and a gap taken as the first value, leave the loop with no branch and nothing to wait for.
+        let (mut sums, mut mins, mut maxes) = ([0.0; LANES], [first; LANES], [first; LANES]);
+        let (chunks, rest) = values.as_chunks::<LANES>();
+        let padded = std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(first));
+        for chunks in [chunks, &[padded]] {
+            for chunk in chunks {
+                for (lane, &value) in chunk.iter().enumerate() {
+                    let value = if value.is_nan() { first } else { value };
+                    // Summing from the first value keeps the digits of a column with a large mean.
+                    sums[lane] += value * SHRINK - first * SHRINK;
+                    mins[lane] = if value < mins[lane] { value } else { mins[lane] };
+                    maxes[lane] = if value > maxes[lane] { value } else { maxes[lane] };
+                }
+            }
         }
-        summary.mean = ((first * SHRINK + sum / summary.count as f64) / SHRINK).clamp(summary.min, summary.max);
-        summary
+        let (min, max) = (mins.into_iter().fold(first, f64::min), maxes.into_iter().fold(first, f64::max));
+        let count = present().count() as u64;
+        Self {
+            count,
+            nonzero: values.iter().filter(|value| value.abs() > 0.0).count() as u64,
+            mean: ((first * SHRINK + sums.iter().sum::<f64>() / count as f64) / SHRINK).clamp(min, max),
+            min,
+            max,
+            last,
+            rising: present().is_sorted_by(|a, b| a < b) && present().all(|value| value.fract() == 0.0),
+        }
     }
 
     fn repeated(value: f64, count: u64) -> Self {
@@ -102,14 +115,14 @@ impl Survey {
         match batch.cells(column) {
             Cells::Text(text) => Self::of_text(text, batch, level_cap),
             _ if as_levels => Self::of_text(&batch.text(column), batch, level_cap),
-            Cells::Numbers(values) => Self { numbers: Numbers::of(values.iter().copied()), other: None },
+            Cells::Numbers(values) => Self { numbers: Numbers::of(values), other: None },
             Cells::Sparse(entries) => {
-                let mut numbers = Numbers::of(entries.iter().map(|entry| entry.value));
+                let mut numbers = Numbers::of(&Vec::from_iter(entries.iter().map(|entry| entry.value)));
                 numbers.merge(Numbers::repeated(0.0, (batch.len() - entries.len()) as u64));
                 Self { numbers, other: None }
             }
             Cells::Dates(days) => {
-                let dates = Numbers::of(days.iter().copied());
+                let dates = Numbers::of(days);
                 let example = |row| Example { place: batch.place(row), text: cell::format_date(days[row]) };
                 let first_not_number = days.iter().position(|day| !day.is_nan()).map(example);
                 let other = Other { count: dates.count, dates: [dates; 2], first_not_number, ..Other::default() };
@@ -138,7 +151,7 @@ impl Survey {
         let by_row = || text.codes.iter().map(|&code| &readings[code as usize]);
         let present = || readings.iter().filter(|reading| reading.cell.is_some() && reading.rows > 0);
         let summarise = |value: &dyn Fn(&Reading) -> Option<f64>| match present().any(|found| value(found).is_some()) {
-            true => Numbers::of(by_row().filter_map(value)),
+            true => Numbers::of(&Vec::from_iter(by_row().filter_map(value))),
             false => Numbers::default(),
         };
         let first = |test: &dyn Fn(&Reading) -> bool| {

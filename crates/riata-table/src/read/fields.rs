@@ -6,6 +6,7 @@ use std::borrow::Cow;
 
 use memchr::{memchr, memchr_iter, memrchr};
 
+use super::decimal::short_decimal;
 use crate::error::{Error, Result, option};
 
 pub(super) struct Fields<'a> {
@@ -69,7 +70,7 @@ impl<'a> Fields<'a> {
     #[inline]
     pub fn plain_number(&mut self, trust_points: bool) -> Option<(f64, bool)> {
         let (start, rest) = (self.position, &self.text.as_bytes()[self.position..]);
-        let (value, length) = fast_float2::parse_partial::<f64, _>(rest).ok()?;
+        let (value, length) = short_decimal(rest).or_else(|| fast_float2::parse_partial(rest).ok())?;
         if !value.is_finite() || !trust_points && rest[..length].contains(&b'.') {
             return None;
         }
@@ -96,7 +97,11 @@ impl<'a> Fields<'a> {
             if inner.contains('"') { inner.replace("\"\"", "\"").into() } else { inner.into() }
         } else {
             let other = if delimiter == b' ' { b'\t' } else { delimiter };
-            let end = memchr::memchr3(delimiter, other, b'\n', rest.as_bytes()).unwrap_or(rest.len());
+            // Most cells end before a vector search would have started.
+            let (head, tail) = rest.as_bytes().split_at(rest.len().min(12));
+            let near = head.iter().position(|&byte| byte == delimiter || byte == other || byte == b'\n');
+            let end = near
+                .unwrap_or_else(|| head.len() + memchr::memchr3(delimiter, other, b'\n', tail).unwrap_or(tail.len()));
             self.position += end;
             rest[..end].trim_ascii_end().into()
         };

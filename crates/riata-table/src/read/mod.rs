@@ -3,6 +3,7 @@
 mod arrow;
 mod blocks;
 mod bytes;
+mod decimal;
 mod delimited;
 mod fields;
 mod layout;
