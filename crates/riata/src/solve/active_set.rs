@@ -4,11 +4,10 @@
 //! bound, and every step descends. The factor lives on between calls, so a path pays only for what changes. Unlike
 //! coordinate descent, the work does not grow with the correlation of the columns.
 
+use super::face::Step;
 use super::momentum::Momentum;
 use crate::numeric::buffer::Grid;
 use crate::numeric::cholesky::Cholesky;
-use crate::numeric::kernels::{Plain, axpys, dots};
-use crate::numeric::parallel;
 use crate::numeric::simd::{larger, vectorized};
 use crate::penalty::{Piece, Term};
 use crate::watch::Watch;
@@ -33,13 +32,6 @@ pub struct ActiveSet {
     /// Cycles spent on rounds that a factor with the present ridge terms would have saved.
     rent: f64,
     momentum: Momentum,
-}
-
-/// The Newton step of a face, with an entry for each member of the factor.
-struct Step {
-    pieces: Vec<Piece>,
-    pull: Vec<f64>,
-    direction: Vec<f64>,
 }
 
 /// Cycles to factor a matrix of this size from nothing.
@@ -92,12 +84,11 @@ impl ActiveSet {
             if entrants.is_empty() && inside == 0.0 {
                 return;
             }
-            if entrants.is_empty() && was_whole {
-                self.rent += round_cycles(self.factor.len(), size);
-                if self.rent > factor_cycles(self.factor.len()) {
-                    self.factor.clear();
-                    self.sync(quadratic, watch);
-                }
+            // If a whole step has left the members out of balance, the factor's ridge terms are stale.
+            let stale = entrants.is_empty() && was_whole;
+            if stale && self.rent + round_cycles(self.factor.len(), size) > factor_cycles(self.factor.len()) {
+                self.factor.clear();
+                self.sync(quadratic, watch);
             }
             let settled = self.factor.len();
             let shifted: Vec<_> = entrants.iter().map(|&j| (j, quadratic.terms[j].l2)).collect();
@@ -106,7 +97,10 @@ impl ActiveSet {
                 // Every entrant depends on the members, so one of them has to take a member's place.
                 self.factor.append(quadratic.matrix, &shifted[..1], true);
             }
-            let step = self.step(quadratic, settled);
+            let mut step = self.step(quadratic, settled);
+            if stale {
+                self.rent += step.refine(&self.factor, quadratic) as f64 * round_cycles(settled, settled);
+            }
             let stayed = self.factor.len() - settled;
             if 4 * stayed >= 3 * self.intake.max(FEWEST_ENTRANTS) {
                 self.intake = 2 * self.intake.max(FEWEST_ENTRANTS);
@@ -118,7 +112,7 @@ impl ActiveSet {
                 continue;
             }
             refused.clear();
-            was_whole = self.take(&step, quadratic);
+            was_whole = step.take(&self.factor, quadratic);
             if !was_whole {
                 self.sync(quadratic, watch);
             }
@@ -190,93 +184,10 @@ impl ActiveSet {
                 }
             }
             if pull.len() == direction.len() {
-                return Step { pieces, pull, direction };
+                return Step { pieces, image: pull.clone(), pull, direction };
             }
         }
     }
-
-    /// Moves along the step, and says whether every coefficient is still inside its piece.
-    fn take(&self, step: &Step, quadratic: &mut Quadratic) -> bool {
-        let (members, shifts) = (self.factor.members(), self.factor.shifts());
-        let Step { pieces, pull, direction } = step;
-        let (mut slope, mut staleness, mut first_stop) = (0.0, 0.0, f64::INFINITY);
-        for (at, &j) in members.iter().enumerate() {
-            slope += pull[at] * direction[at];
-            staleness += (quadratic.terms[j].l2 - shifts[at]) * direction[at] * direction[at];
-            let end = if direction[at] > 0.0 { pieces[at].high } else { pieces[at].low };
-            if direction[at] != 0.0 {
-                first_stop = first_stop.min((end - quadratic.beta[j]) / direction[at]);
-            }
-        }
-        let bend = larger(slope + staleness, 0.25 * slope);
-        let change = |length: f64| length * (0.5 * length * bend - slope);
-        // The coefficients that a step of this length takes out of their pieces, and the way back for each.
-        let corrections = |length: f64| -> Vec<(usize, f64)> {
-            let overshoot = |at: usize| {
-                let target = quadratic.beta[members[at]] + length * direction[at];
-                (at, pieces[at].clamp(target) - target)
-            };
-            (0..members.len()).map(overshoot).filter(|&(_, back)| back != 0.0).collect()
-        };
-        let projected_change = |length: f64, corrections: &[(usize, f64)]| {
-            corrections.iter().fold(change(length), |change, &(at, back)| {
-                let (column, ridge) = (quadratic.matrix.column(members[at]), quadratic.terms[members[at]].l2);
-                let left = pull[at] - length * (pull[at] + (ridge - shifts[at]) * direction[at]);
-                let coupled: f64 = corrections.iter().map(|&(other, back)| column[members[other]] * back).sum();
-                change + back * (0.5 * (coupled + ridge * back) - left)
-            })
-        };
-
-        let best = if bend > 0.0 { slope / bend } else { 0.0 };
-        let (mut length, mut back) = (best.min(first_stop), Vec::new());
-        // A step far beyond the first stop runs along a null direction, where projection only multiplies rounding.
-        for trial in [best, 0.5 * best, 0.2 * best].into_iter().filter(|&trial| first_stop < trial && first_stop > 1e-6)
-        {
-            let corrections = corrections(trial);
-            if projected_change(trial, &corrections) < change(first_stop) {
-                (length, back) = (trial, corrections);
-                break;
-            }
-        }
-        self.shift_gradient(step, length, &back, quadratic);
-
-        let mut whole = true;
-        for (at, &j) in members.iter().enumerate() {
-            let target = quadratic.beta[j] + length * direction[at];
-            quadratic.beta[j] = pieces[at].arrive(quadratic.beta[j], target).unwrap_or(target);
-            whole &= quadratic.terms[j].is_smooth_at(quadratic.beta[j]);
-        }
-        whole
-    }
-
-    /// The members' gradients follow from the system that was solved, so only the others need the matrix.
-    fn shift_gradient(&self, step: &Step, length: f64, back: &[(usize, f64)], quadratic: &mut Quadratic) {
-        let (members, matrix, gradient) = (self.factor.members(), quadratic.matrix, &mut *quadratic.gradient);
-        let moves: Vec<f64> = step.direction.iter().map(|direction| -length * direction).collect();
-        if 2 * members.len() <= gradient.len() + 16 {
-            add_columns(matrix, members, &moves, gradient);
-        } else {
-            let (mut spread, mut held) = (vec![0.0; gradient.len()], vec![false; gradient.len()]);
-            for (at, (&j, shift)) in members.iter().zip(self.factor.shifts()).enumerate() {
-                (spread[j], held[j]) = (moves[at], true);
-                gradient[j] -= length * step.pull[at] + shift * moves[at];
-            }
-            let others: Vec<usize> = (0..gradient.len()).filter(|&j| !held[j]).collect();
-            let mut changes = vec![0.0; others.len()];
-            parallel::fill(&mut changes, 1, parallel::grain(spread.len() / 2), |part, changes| {
-                dots(&Plain(|k| matrix.column(others[part.start + k])), &spread, changes);
-            });
-            others.iter().zip(changes).for_each(|(&j, change)| gradient[j] += change);
-        }
-        let (columns, moves): (Vec<usize>, Vec<f64>) = back.iter().map(|&(at, back)| (members[at], -back)).unzip();
-        add_columns(matrix, &columns, &moves, gradient);
-    }
-}
-
-pub fn add_columns(matrix: &Grid, columns: &[usize], factors: &[f64], out: &mut [f64]) {
-    parallel::fill(out, 1, parallel::grain(columns.len() / 2), |rows, out| {
-        axpys(&Plain(|k| &matrix.column(columns[k])[rows.start..]), factors, out);
-    });
 }
 
 impl Quadratic<'_> {

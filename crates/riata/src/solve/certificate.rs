@@ -48,9 +48,11 @@ pub struct Verdict {
 
 impl Verdict {
     /// An imbalance that is small enough to leave, if the error is to be below `tol`.
-    pub fn allowance(&self, term: Term, scale: f64, tol: f64) -> f64 {
+    pub fn allowance(&self, term: Term, beta: f64, scale: f64, tol: f64) -> f64 {
         let force = if term.l1 > 0.0 { term.l1 } else { 0.01 * scale * self.spread };
-        larger(0.5 * self.noise * scale, 0.1 * tol * force)
+        // The lasso's solves are exact anyway. With ridge they iterate, and the error counts the terms' mean imbalance.
+        let iterated = term.l1 > 0.0 && term.l2 > 0.0 && beta != 0.0;
+        larger(0.5 * self.noise * scale, tol * if iterated { force + term.l2 * beta.abs() } else { 0.1 * force })
     }
 }
 

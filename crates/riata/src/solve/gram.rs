@@ -53,8 +53,8 @@ impl<'a> Gram<'a> {
 
     fn descend(&mut self, terms: &[Term], lambda: f64, verdict: &Verdict, tol: f64, iterate: &mut Iterate) {
         let terms: Vec<Term> = terms.iter().map(|term| term.at(lambda)).collect();
-        let allowance = |(&term, &scale)| verdict.allowance(term, scale, tol);
-        let allowances: Vec<f64> = terms.iter().zip(&self.problem.scales).map(allowance).collect();
+        let allowance = |((&term, &beta), &scale)| verdict.allowance(term, beta, scale, tol);
+        let allowances: Vec<f64> = terms.iter().zip(&iterate.beta).zip(&self.problem.scales).map(allowance).collect();
         let Iterate { beta, gradient, .. } = iterate;
         let quadratic = Quadratic { matrix: self.matrix, terms: &terms, allowances: &allowances, beta, gradient };
         self.active.solve(lambda, quadratic, self.problem.watch);

@@ -92,8 +92,10 @@ impl Hessian {
             slots().map(|(at, slot)| (from.gradient[slot] - means[at] * sum) * per_curvature).collect();
         let solve = |&lambda: &f64| {
             let terms: Vec<Term> = slots().map(|(_, slot)| judge.terms[slot].at(lambda * per_curvature)).collect();
-            let allowance = |slot: usize| verdict.allowance(judge.terms[slot].at(lambda), judge.scales[slot], tol);
-            let allowances: Vec<f64> = slots().map(|(_, slot)| allowance(slot) * per_curvature).collect();
+            let allowance = |at: usize, slot: usize| {
+                verdict.allowance(judge.terms[slot].at(lambda), beta[at], judge.scales[slot], tol)
+            };
+            let allowances: Vec<f64> = slots().map(|(at, slot)| allowance(at, slot) * per_curvature).collect();
             let (matrix, beta, gradient) = (&self.matrix, &mut beta, &mut gradient);
             self.active.solve(
                 lambda,

@@ -5,6 +5,7 @@ mod anderson;
 mod certificate;
 mod conjugate;
 mod engine;
+mod face;
 mod forecast;
 mod gram;
 mod hessian;

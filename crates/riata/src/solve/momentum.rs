@@ -3,7 +3,8 @@
 //! The lasso's path is a straight line until the active set changes, and the gradient of a quadratic is linear in the
 //! coefficients. So both can be carried on from the last step without a look at the matrix.
 
-use super::active_set::{Quadratic, add_columns};
+use super::active_set::Quadratic;
+use super::face::add_columns;
 
 /// The last solution, and the step that led to it.
 #[derive(Default)]

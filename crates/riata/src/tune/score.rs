@@ -9,6 +9,9 @@ use crate::problem::Problem;
 use crate::solve::Point;
 use crate::study::Study;
 
+/// Rows that are predicted at a time, of which only the held-out ones are kept.
+const STRETCH: usize = 1 << 14;
+
 /// The loss of each solution on the fold that `problem` leaves out, and that fold's weight.
 pub fn fold_losses(
     study: &Study,
@@ -37,15 +40,13 @@ pub fn fold_losses(
                 .iter()
                 .for_each(|&(column, value)| beta[columns.partition_point(|&c| c < column)].0[lane] = value);
         }
-        let linear =
-            panel.predict(held[0]..held[held.len() - 1] + 1, &beta, Octet::gather(points, |point| point.level));
+        let (level, mut linear) = (Octet::gather(points, |point| point.level), Vec::with_capacity(held.len()));
+        for rows in held.chunk_by(|a, b| a / STRETCH == b / STRETCH) {
+            let all = panel.predict(rows[0]..rows[rows.len() - 1] + 1, &beta, level);
+            linear.extend(rows.iter().map(|row| all[row - rows[0]]));
+        }
         for lane in 0..points.len() {
-            losses.push(score(
-                metric,
-                &outcome,
-                &held_shares,
-                held.iter().map(|&row| linear[row - held[0]].0[lane]).collect(),
-            )?);
+            losses.push(score(metric, &outcome, &held_shares, linear.iter().map(|pack| pack.lane(lane)).collect())?);
         }
     }
     Ok((losses, weight))
