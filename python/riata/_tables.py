@@ -18,6 +18,7 @@ class ArrowStream(Protocol):
 File: TypeAlias = str | PathLike[str]
 TableLike: TypeAlias = ArrowStream | Mapping[Any, Any] | File | Sequence[File]
 
+_NOT_ARROW = ("Object", "Null", "Int128", "UInt128")
 _ONLY_FOR_FILES = ("delimiter", "header", "skip_rows", "sheet", "encoding")
 
 
@@ -41,10 +42,14 @@ def _is_polars(X: object) -> bool:
 
 
 def _exportable(frame: Any) -> Any:
-    """Polars exports a column of nothing but nulls with a buffer that Arrow does not allow."""
+    """Polars exports objects as their addresses, and nulls and 128-bit integers in ways that Arrow does not allow."""
     polars = sys.modules["polars"]
     frame = frame.collect() if isinstance(frame, polars.LazyFrame) else frame
-    return frame.cast({polars.Null: polars.String}) if polars.Null in frame.dtypes else frame
+    odd = (frame[name] for name, kind in frame.schema.items() if str(kind) in _NOT_ARROW)
+    return frame.with_columns(
+        polars.Series(column.name, [None if cell is None else str(cell) for cell in column], polars.String)
+        for column in odd
+    )
 
 
 def as_list(value: Any) -> list[Any]:
@@ -71,7 +76,7 @@ class Table:
 
         if is_pandas(X, "DataFrame") or isinstance(X, Mapping):
             for label, values in X.items():
-                self._append(to_column(name_of(label), values))
+                self._append(to_column(name_of(label), [values] if values is None or np.isscalar(values) else values))
             if not self.columns:
                 raise ValueError("X has no columns")
         elif not self.paths:

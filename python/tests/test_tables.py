@@ -138,6 +138,12 @@ def test_times_agree_between_libraries():
         assert_same(riata.fit(frame, "y", lam=0.1, l1_ratio=0.5), riata.fit(other, "y", lam=0.1, l1_ratio=0.5))
 
 
+@pytest.mark.parametrize("kind", [pl.Object, pl.Int128])
+def test_polars_types_that_arrow_lacks_keep_their_values(kind):
+    frame = pl.DataFrame({"x": pl.Series([1, 2, 4], dtype=kind), "y": [2, 4, 8]})
+    assert riata.fit(frame, "y", lam=0).terms == pytest.approx({"x": 2})
+
+
 @pytest.mark.parametrize("classes", [(False, True), (0, 1), ("cheap", "dear")])
 def test_classes_keep_their_type(classes):
     frame = FRAME.assign(price=np.array(classes)[1 * (FRAME.price > FRAME.price.median())])
@@ -176,6 +182,7 @@ def test_prediction_goes_by_name_and_warns_of_the_unfamiliar():
     rows = FRAME[["heated_area", "heating", "district", "area"]][:3]
     assert_array_equal(model.predict(rows), model.predict(FRAME)[:3])
     assert_allclose(model.predict(rows, offset=rows.heated_area + 5), model.predict(rows) + 5)
+    assert_allclose(model.predict(rows.iloc[0].to_dict()), model.predict(rows)[:1])
     assert model.predict(rows[:0]).shape == (0,)
     with pytest.warns(riata.UnfamiliarDataWarning, match="Atlantis"):
         model.predict(rows.assign(district="Atlantis"))

@@ -11,7 +11,7 @@ from pyspark.ml.linalg import DenseVector
 from pyspark.ml.util import DefaultParamsReader, DefaultParamsWriter, MLReadable, MLReader, MLWritable, MLWriter
 from pyspark.sql import DataFrame
 from pyspark.sql.functions import struct
-from pyspark.sql.pandas.functions import arrow_udf
+from pyspark.sql.pandas.functions import ArrowUDFType, arrow_udf
 
 from .. import _core
 from .._model import Model
@@ -62,12 +62,13 @@ class LassoModel(SparkModel, PredictionParams, MLReadable["LassoModel"], MLWrita
             raise ValueError("offsetCol is needed to predict, because the model was fitted with an offset")
         bare = replace(self.model, path=None, cv=None, criterion=None, _problem=None)
 
-        def predict(rows):  # type: ignore[no-untyped-def]  # Spark would read annotations as the kind of function.
+        def predict(rows: pa.Array) -> pa.Array:
             linear = _core.predict_vectors(bare, pa.RecordBatch.from_struct_array(rows))
             return pa.array(bare._from_linear(linear, "mean"))
 
         columns = struct(*(column.alias(name) for name, column in inputs.items()))
-        return dataset.withColumn(self.getPredictionCol(), arrow_udf(predict, "double")(columns))
+        prediction = arrow_udf(predict, "double", ArrowUDFType.SCALAR)(columns)
+        return dataset.withColumn(self.getPredictionCol(), prediction)
 
     def write(self) -> MLWriter:
         return _Writer(self)
