@@ -11,7 +11,7 @@ from pyspark.ml.linalg import DenseVector
 from pyspark.ml.util import DefaultParamsReader, DefaultParamsWriter, MLReadable, MLReader, MLWritable, MLWriter
 from pyspark.sql import DataFrame
 from pyspark.sql.functions import struct
-from pyspark.sql.pandas.functions import ArrowUDFType, arrow_udf
+from pyspark.sql.pandas.functions import arrow_udf
 
 from .. import _core
 from .._model import Model
@@ -67,7 +67,8 @@ class LassoModel(SparkModel, PredictionParams, MLReadable["LassoModel"], MLWrita
             return pa.array(bare._from_linear(linear, "mean"))
 
         columns = struct(*(column.alias(name) for name, column in inputs.items()))
-        prediction = arrow_udf(predict, "double", ArrowUDFType.SCALAR)(columns)
+        # Spark reads the kind of function from its annotations, though its own stubs ask for it as an argument.
+        prediction = arrow_udf(predict, "double")(columns)  # type: ignore[call-overload]
         return dataset.withColumn(self.getPredictionCol(), prediction)
 
     def write(self) -> MLWriter:
