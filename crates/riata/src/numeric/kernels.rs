@@ -136,7 +136,7 @@ pub fn dot_block<S: Simd, P: Pack>(simd: S, lines: [&[f64]; BLOCK], vector: &[P]
 /// Takes as many lines as fill eight registers with sums. Inlined into a larger function, those would be spilled.
 #[inline(never)]
 fn dot_group<S: Simd, P: Pack>(simd: S, lines: &[&[f64]], vector: &[P], out: &mut [P]) {
-    vectorized!(@run simd, simd, dot_lines(simd, lines, vector, out))
+    vectorized!(@run simd, _, dot_lines(simd, lines, vector, out))
 }
 
 #[inline(always)]
@@ -179,7 +179,7 @@ fn dot_lines<S: Simd, P: Pack>(simd: S, group: &[&[f64]], vector: &[P], out: &mu
 /// Adds eight lines, each times its factor, to `out`.
 #[inline(never)]
 pub fn axpy_block<S: Simd, P: Pack>(simd: S, lines: [&[f64]; BLOCK], factors: &[P; BLOCK], out: &mut [P]) {
-    vectorized!(@run simd, simd, axpy_lines(simd, lines, factors, out))
+    vectorized!(@run simd, _, axpy_lines(simd, lines, factors, out))
 }
 
 #[inline(always)]
