@@ -11,7 +11,7 @@ use crate::moments::Survey;
 use crate::numeric::buffer::Grid;
 use crate::numeric::kernels::add_into;
 use crate::numeric::parallel;
-use crate::numeric::simd::Pack;
+use crate::numeric::simd::{Pack, vectorized};
 use crate::watch::Watch;
 
 /// Rows that go out to the linear predictor and back at a time, so that the way back finds them in the cache.
@@ -115,7 +115,7 @@ impl<'a> Panel<'a> {
         let (size, fresh) = (size as f64, fresh as f64);
         match self.kernel() {
             Kernel::Sparse(_, sparse) => {
-                (4.0 * sparse.pairs() + 30.0 * sparse.entries() as f64) * fresh / slots + 4.0 * size * fresh
+                (1.2 * sparse.pairs() + 25.0 * sparse.entries() as f64) * fresh / slots + 4.0 * size * fresh
             }
             Kernel::Dense(_) => rows * (fresh * (size - 0.5 * fresh) / 5.0 + 5.0 * size.min(1e3 * fresh)),
         }
@@ -137,25 +137,22 @@ impl<'a> Panel<'a> {
         linear
     }
 
-    /// The sum of `total` over bands of the linear predictors, which are never all in memory.
-    pub fn sum_over_rows<P: Pack>(
-        &self,
-        coefficients: &[P],
-        level: P,
-        total: &(impl Fn(Range<usize>, &[P]) -> P + Sync),
-    ) -> P {
-        let (coefficients, level) = self.store_coefficients(coefficients, level);
-        let piece = |rows: Range<usize>| {
-            let mut band = vec![P::ZERO; BAND.min(rows.len())];
-            rows.clone().step_by(BAND).fold(P::ZERO, |sum, start| {
-                let rows = start..rows.end.min(start + BAND);
-                let band = &mut band[..rows.len()];
-                band.fill(level);
-                self.combine(rows.clone(), &coefficients, band);
-                sum + total(rows, band)
-            })
-        };
-        parallel::reduce(0..self.matrix.rows(), self.row_grain(), &piece, &|a, b| *a += b)
+    /// Adds a few of the columns, each times its coefficient, to linear predictors.
+    pub fn add_columns<P: Pack>(&self, changes: &[(usize, P)], linear: &mut [P]) {
+        let mut common = P::ZERO;
+        vectorized!(|_| {
+            for &(slot, change) in changes {
+                let origin = self.centres[slot] - self.drifts[slot];
+                self.matrix.visit_column(
+                    self.columns[slot],
+                    origin,
+                    #[inline(always)]
+                    |row, value| linear[row] += change * value,
+                );
+                common += change * self.drifts[slot];
+            }
+            linear.iter_mut().for_each(|linear| *linear -= common);
+        })
     }
 
     /// The product of each column with `residual`.
@@ -211,7 +208,7 @@ impl<'a> Panel<'a> {
         let rows = self.matrix.rows();
         let per_row = self.entries() / rows + 1;
         let least = if self.matrix.is_sparse() { 8 * self.stored.len() / per_row } else { BAND / 2 };
-        parallel::grain(2 * per_row + 16).max(least).max(rows / 64)
+        parallel::grain(if self.matrix.is_sparse() { 6 } else { 2 } * per_row + 16).max(least).max(rows / 64)
     }
 
     fn store_coefficients<'b, P: Pack>(&self, coefficients: &'b [P], level: P) -> (std::borrow::Cow<'b, [P]>, P) {

@@ -5,7 +5,11 @@ use std::ops::Range;
 use super::sparse::{Sparse, sparse_dot};
 use crate::numeric::buffer::Grid;
 use crate::numeric::parallel;
-use crate::numeric::simd::{Pack, vectorized};
+use crate::numeric::simd::{Octet, Pack, vectorized};
+
+/// For a column that is in more than one of this many rows, following them all costs more than its share of one
+/// product with eight such columns side by side.
+const COMMON: usize = 7;
 
 pub struct SparseRows {
     starts: Vec<usize>,
@@ -99,12 +103,11 @@ impl SparseRows {
     pub fn covariance(&self, source: Source, weights: &[f64], slots: &[usize], first: usize) -> (Vec<f64>, Grid) {
         let Source { sparse, columns, origins } = source;
         let mut means = vec![0.0; slots.len()];
-        sparse.correlate(
-            &slots.iter().map(|&slot| columns[slot]).collect::<Vec<_>>(),
-            &slots.iter().map(|&slot| origins[slot]).collect::<Vec<_>>(),
-            weights,
-            &mut means,
-        );
+        let (chosen, chosen_origins): (Vec<usize>, Vec<f64>) =
+            slots.iter().map(|&slot| (columns[slot], origins[slot])).unzip();
+        sparse.correlate(&chosen, &chosen_origins, weights, &mut means);
+        // Rows without weight are empty here, but not in the matrix.
+        let idle = 3 * weights.iter().filter(|&&weight| weight == 0.0).count();
         let mut cross = Grid::zeroed(slots.len(), slots.len() - first);
         let (out, stride) = cross.flat_mut();
         let per_row = self.entries() / weights.len() + 8;
@@ -113,11 +116,15 @@ impl SparseRows {
         let last_old = slots[..first].iter().copied().max().unwrap_or(0);
         let (row_slots, row_values) = (&*self.slots, &*self.values);
         parallel::fill(out, stride, grain, |fresh, out| {
-            let mut sums = vec![0.0; columns.len()];
+            let (mut sums, mut common) = (vec![0.0; columns.len()], Vec::new());
             for (index, out) in (first + fresh.start..).zip(out.chunks_mut(stride)) {
-                sums.fill(0.0);
+                if COMMON * sparse.column(chosen[index]).0.len() > weights.len() + idle {
+                    common.push((index, out));
+                    continue;
+                }
                 let last = slots[index].max(last_old);
-                sparse.visit(columns[slots[index]], origins[slots[index]], weights.len(), |row, value| {
+                sums.fill(0.0);
+                sparse.visit(chosen[index], chosen_origins[index], weights.len(), |row, value| {
                     let entries = self.starts[row]..self.starts[row + 1];
                     scatter(
                         &row_slots[entries.clone()],
@@ -128,6 +135,20 @@ impl SparseRows {
                 });
                 for ((out, &slot), mean) in out.iter_mut().zip(slots).zip(&means) {
                     *out = sums[slot] - mean * means[index];
+                }
+            }
+            for group in common.chunks_mut(Octet::LANES) {
+                let (mut weighted, mut sums) = (vec![Octet::ZERO; weights.len()], vec![Octet::ZERO; slots.len()]);
+                for (lane, &(index, _)) in group.iter().enumerate() {
+                    let place = |row: usize, value: f64| weighted[row].0[lane] = weights[row] * value;
+                    sparse.visit(chosen[index], chosen_origins[index], weights.len(), place);
+                }
+                sparse.correlate(&chosen, &chosen_origins, &weighted, &mut sums);
+                for (lane, (index, out)) in group.iter_mut().enumerate() {
+                    out.iter_mut()
+                        .zip(&sums)
+                        .zip(&means)
+                        .for_each(|((out, sum), mean)| *out = sum.0[lane] - mean * means[*index]);
                 }
             }
         });

@@ -85,8 +85,9 @@ impl Survey<'_> {
     fn piece(&self, rows: Range<usize>, folds: usize, fold_of: &impl Fn(usize) -> usize) -> Vec<Moments> {
         let (width, order) = (self.width(), self.matrix.order());
         let mut moments: Vec<Moments> = (0..folds).map(|_| Moments::empty(width, self.first)).collect();
-        let most =
-            (TILE_VALUES / width.max(1)).min(4096).max(if folds == 1 { DEPTH } else { folds.min(32) * DEPTH / 2 });
+        // Columns are read in runs as long as the tile is high, and short runs arrive slowly.
+        let depth = if order == Order::ColumnMajor { 2 * DEPTH - 1 } else { DEPTH };
+        let most = (TILE_VALUES / width.max(1)).min(4096).max(depth.max(folds.min(32) * DEPTH / 2));
         let height = rows.len().div_ceil(rows.len().div_ceil(most).max(1)).max(1);
         let mut tile = match order {
             Order::ColumnMajor => Grid::zeroed(height + folds, width),

@@ -24,6 +24,8 @@ struct Descent<'a, P> {
     working: &'a Working<'a>,
     lambda: P,
     beta: Vec<P>,
+    /// Each row's linear predictor, which follows the steps and so saves a product in each.
+    linear: Vec<P>,
     here: Evaluation<P>,
     objective: P,
     /// Each row's curvature; `None` for squared error, where it is the row's weight.
@@ -38,14 +40,16 @@ struct Descent<'a, P> {
 impl<'a, P: Pack> Descent<'a, P> {
     fn new(working: &'a Working<'a>, lambdas: &[f64], starts: &[Iterate]) -> Self {
         let (mut beta, level) = lanes::pack::<P>(starts);
+        let linear = working.panel.predict(0..working.rows.weights.len(), &beta, level);
         beta.push(level);
         let lambda = P::gather(lambdas, |&lambda| lambda);
-        let (here, objective) = evaluate(working, lambda, &beta);
+        let (here, objective) = evaluate(working, lambda, &beta, &linear);
         let [per_diagonal, imbalance, direction] = std::array::from_fn(|_| vec![P::ZERO; beta.len()]);
         Self {
             working,
             lambda,
             beta,
+            linear,
             here,
             objective,
             curvature: None,
@@ -79,11 +83,13 @@ impl<'a, P: Pack> Descent<'a, P> {
             if last || solved.iter().all(|solved| solved.verdict.error <= tol) {
                 return (solved, steps);
             }
-            let bend = self.bend();
+            let (direction, level) = split(&self.direction);
+            let along = self.working.panel.predict(0..self.linear.len(), direction, level);
+            let bend = self.bend(&along);
             let open = |lane: usize| solved.get(lane).is_some_and(|solved| solved.verdict.error > tol);
             let length =
                 |lane| if open(lane) && bend.lane(lane) > 0.0 { slope.lane(lane) / bend.lane(lane) } else { 0.0 };
-            let shortened = self.advance(P::from_fn(length), slack);
+            let shortened = self.advance(P::from_fn(length), &along, slack);
             steps += 1;
             renew = self.curvature.is_some() && (shortened || steps == 3 || steps % 12 == 0);
         }
@@ -98,8 +104,11 @@ impl<'a, P: Pack> Descent<'a, P> {
 
     fn renew_curvature(&mut self) {
         let (working, total) = (self.working, self.here.totals.curvature);
-        let (beta, level) = split(&self.beta);
-        self.curvature = (!working.problem.is_quadratic()).then(|| working.by_row(Output::Curvature, beta, level));
+        self.curvature = (!working.problem.is_quadratic()).then(|| {
+            let mut curvature = self.linear.clone();
+            working.rows.outcome.apply(Output::Curvature, 0..curvature.len(), &working.rows.weights, &mut curvature);
+            curvature
+        });
         let squares = self.curvature.as_ref().and_then(|curvature| working.panel.squares(curvature));
         let reciprocal = |pack: P| P::from_fn(|lane| if pack.lane(lane) > 0.0 { pack.lane(lane).recip() } else { 0.0 });
         vectorized!(|_| {
@@ -109,7 +118,8 @@ impl<'a, P: Pack> Descent<'a, P> {
                 self.per_diagonal[slot] = reciprocal(own + self.lambda * term.l2);
             }
         });
-        self.per_diagonal[beta.len()] = if working.problem.options.fit_intercept { reciprocal(total) } else { P::ZERO };
+        self.per_diagonal[working.terms.len()] =
+            if working.problem.options.fit_intercept { reciprocal(total) } else { P::ZERO };
     }
 
     /// Sets the next direction, and gives the rate at which the objective falls along it.
@@ -148,44 +158,49 @@ impl<'a, P: Pack> Descent<'a, P> {
         size + momentum * carried
     }
 
-    /// The objective's second derivative along the direction.
-    fn bend(&self) -> P {
-        let (direction, level) = split(&self.direction);
-        let ridge =
-            direction.iter().zip(&self.working.terms).fold(P::ZERO, |sum, (&step, term)| sum + step * step * term.l2);
-        let squares = |rows: std::ops::Range<usize>, linear: &[P]| {
-            vectorized!(|_| match &self.curvature {
-                Some(curvature) => linear.iter().zip(&curvature[rows]).fold(P::ZERO, |sum, (&z, &c)| sum + z * z * c),
-                None =>
-                    linear.iter().zip(&self.working.rows.weights[rows]).fold(P::ZERO, |sum, (&z, &w)| sum + z * z * w),
-            })
-        };
-        self.working.panel.sum_over_rows(direction, level, &squares) + self.lambda * ridge
+    /// The objective's second derivative along the direction, which moves the linear predictors by `along`.
+    fn bend(&self, along: &[P]) -> P {
+        vectorized!(|_| {
+            let mut bend = P::ZERO;
+            for (&step, term) in self.direction.iter().zip(&self.working.terms) {
+                bend += self.lambda * step * step * term.l2;
+            }
+            for (row, (&step, &weight)) in along.iter().zip(self.working.rows.weights.iter()).enumerate() {
+                bend += step * step * self.curvature.as_ref().map_or(P::splat(weight), |curvature| curvature[row]);
+            }
+            bend
+        })
     }
 
     /// Takes a projected step, shortened in any lane where it does not descend. Says whether it was.
-    fn advance(&mut self, mut length: P, slack: P) -> bool {
-        let mut trial = self.beta.clone();
+    fn advance(&mut self, mut length: P, along: &[P], slack: P) -> bool {
         let mut attempt = 0;
         loop {
+            let (mut trial, mut linear, mut stopped) = (self.beta.clone(), self.linear.clone(), Vec::new());
             vectorized!(|_| {
-                for (slot, (trial, (&beta, &direction))) in
-                    trial.iter_mut().zip(self.beta.iter().zip(&self.direction)).enumerate()
-                {
-                    *trial = beta + length * direction;
+                for (slot, (trial, &direction)) in trial.iter_mut().zip(&self.direction).enumerate() {
+                    let (beta, target) = (*trial, *trial + length * direction);
+                    *trial = target;
                     if let Some(term) = self.working.terms.get(slot) {
                         for lane in 0..P::LANES {
                             let piece = term.at(self.lambda.lane(lane)).piece(beta.lane(lane), direction.lane(lane));
-                            trial.lanes_mut()[lane] = piece.clamp(trial.lane(lane));
+                            trial.lanes_mut()[lane] = piece.clamp(target.lane(lane));
                         }
                     }
+                    if !(*trial - target).is_zero() {
+                        stopped.push((slot, *trial - target));
+                    }
+                }
+                for (linear, &along) in linear.iter_mut().zip(along) {
+                    *linear += length * along;
                 }
             });
-            let (there, objective) = evaluate(self.working, self.lambda, &trial);
+            self.working.panel.add_columns(&stopped, &mut linear);
+            let (there, objective) = evaluate(self.working, self.lambda, &trial, &linear);
             let fine =
                 |lane| length.lane(lane) == 0.0 || objective.lane(lane) <= self.objective.lane(lane) + slack.lane(lane);
             if (0..P::LANES).all(fine) {
-                (self.beta, self.here, self.objective) = (trial, there, objective);
+                (self.beta, self.linear, self.here, self.objective) = (trial, linear, there, objective);
                 return attempt > 0;
             }
             attempt += 1;
@@ -207,9 +222,8 @@ fn split<P: Pack>(vector: &[P]) -> (&[P], P) {
     (&vector[..vector.len() - 1], vector[vector.len() - 1])
 }
 
-fn evaluate<P: Pack>(working: &Working, lambda: P, beta: &[P]) -> (Evaluation<P>, P) {
-    let (beta, level) = split(beta);
-    let evaluation = working.evaluate_lanes(beta, level);
+fn evaluate<P: Pack>(working: &Working, lambda: P, beta: &[P], linear: &[P]) -> (Evaluation<P>, P) {
+    let evaluation = working.evaluate_linear(linear);
     let penalty = vectorized!(|_| {
         beta.iter()
             .zip(&working.terms)

@@ -53,7 +53,7 @@ impl Engine {
     ) -> Vec<Solved> {
         let last = trail.len() - 1;
         let (upkeep, outlay) = self.newton_cycles(working, lambdas, &trail[last].1);
-        let step = 1.5 * working.panel.round_trip_cycles(lambdas.len()) + 30.0 * working.columns.len() as f64;
+        let step = 1.1 * working.panel.round_trip_cycles(lambdas.len()) + 30.0 * working.columns.len() as f64;
         // Sparse columns seldom overlap, so they are taken to be well conditioned until a solve shows otherwise.
         let expected = self.steps.unwrap_or(if working.rows.design.matrix.is_sparse() { 20 } else { 80 });
         if step * (expected as f64) < upkeep + 0.5 * outlay {

@@ -51,7 +51,9 @@ impl<'a> Screen<'a> {
 
     /// Solves the first few of `lambdas`, or none if the working set has to grow first.
     pub fn advance(&mut self, lambdas: &[f64]) -> Result<Vec<Point>> {
-        let count = lambdas.iter().take(BATCH).take_while(|&&lambda| lambda >= BATCH_RATIO * lambdas[0]).count();
+        // Where solving costs far more than scanning, looking less far ahead wastes less.
+        let most = if self.engine.spent > 4.0 * self.rows.design.scan_cycles(BATCH) { BATCH / 2 } else { BATCH };
+        let count = lambdas.iter().take(most).take_while(|&&lambda| lambda >= BATCH_RATIO * lambdas[0]).count();
         let lambdas = &lambdas[..count];
         let complete = self.choose(lambdas);
         let mut solved = self.engine.solve(&self.working, lambdas, &self.trail, self.problem.options.tol);

@@ -1,5 +1,7 @@
 //! The problem restricted to a working set of columns, evaluated on the rows.
 
+use std::ops::Range;
+
 use super::Point;
 use super::certificate::{Iterate, Judge};
 use super::lanes::{self, Evaluation};
@@ -36,7 +38,9 @@ impl<'a> Working<'a> {
     pub fn change(&mut self, mut wanted: Vec<bool>) -> Vec<usize> {
         let kept: Vec<usize> =
             (0..self.columns.len()).filter(|&slot| std::mem::take(&mut wanted[self.columns[slot]])).collect();
-        let fresh = (0..wanted.len()).filter(|&column| wanted[column]);
+        let mut fresh: Vec<usize> = (0..wanted.len()).filter(|&column| wanted[column]).collect();
+        // Sparse covariances are cheapest with the fullest columns last.
+        fresh.sort_by_key(|&column| self.rows.design.matrix.column_entries(column));
         let columns = kept.iter().map(|&slot| self.columns[slot]).chain(fresh).collect();
         *self = Self::after(self.problem, self.rows, columns, Some(&self.panel));
         kept
@@ -65,10 +69,22 @@ impl<'a> Working<'a> {
         iterates.iter_mut().enumerate().for_each(|(lane, iterate)| evaluation.store(lane, iterate));
     }
 
-    pub fn evaluate_lanes<P: Pack>(&self, beta: &[P], level: P) -> Evaluation<P> {
+    fn evaluate_lanes<P: Pack>(&self, beta: &[P], level: P) -> Evaluation<P> {
         let Rows { outcome, weights, .. } = self.rows;
         let link = |rows, linear: &mut [P]| outcome.apply(Output::Residual, rows, weights, linear);
         let (gradient, sum, totals) = self.panel.round_trip(beta, level, &link, &Totals::add);
+        Evaluation { gradient, sum, totals }
+    }
+
+    /// As [`evaluate_lanes`](Self::evaluate_lanes), where the linear predictors are known.
+    pub fn evaluate_linear<P: Pack>(&self, linear: &[P]) -> Evaluation<P> {
+        let Rows { outcome, weights, .. } = self.rows;
+        let link = |rows: Range<usize>, band: &mut [P]| {
+            band.copy_from_slice(&linear[rows.clone()]);
+            outcome.apply(Output::Residual, rows, weights, band)
+        };
+        let (gradient, sum, totals) =
+            self.panel.round_trip(&vec![P::ZERO; self.columns.len()], P::ZERO, &link, &Totals::add);
         Evaluation { gradient, sum, totals }
     }
 
