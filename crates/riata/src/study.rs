@@ -229,7 +229,7 @@ fn choose_route(x: &Matrix, rows: usize, folds: usize, options: &Options, plan: 
     let by_covariance = Survey::cycles(x, if shared { folds } else { 1 }).0 + factors;
     // The rows cost about three cycles for each stored value and lambda. Before that come a few passes, which cost
     // more where the matrix is beyond the cache or its columns have to be gathered.
-    let passes = if x.bytes() < CACHE_BYTES { 2 } else { 7 } * if x.order() == Order::RowMajor { 2 } else { 1 };
+    let passes = if x.bytes() < CACHE_BYTES { 2 } else { 7 } * if x.order() == Order::RowMajor { 4 } else { 1 };
     let by_rows = (x.entries() + 4 * x.rows()) as f64 * ((passes + 3 * plan.lambdas) * fits) as f64;
 
     let exact =

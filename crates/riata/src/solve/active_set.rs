@@ -76,7 +76,7 @@ impl ActiveSet {
                 return;
             }
             if !std::mem::replace(&mut synced, true) {
-                self.sync(quadratic, watch);
+                self.sync(quadratic, 1.0, watch);
             }
             let inside = self.factor.members().iter().map(|&j| std::mem::take(&mut excess[j])).fold(0.0, larger);
             refused.iter().for_each(|&j| excess[j] = 0.0);
@@ -87,8 +87,10 @@ impl ActiveSet {
             // If a whole step has left the members out of balance, the factor's ridge terms are stale.
             let stale = entrants.is_empty() && was_whole;
             if stale && self.rent + round_cycles(self.factor.len(), size) > factor_cycles(self.factor.len()) {
+                // A factor that has to last through several lambdas is made for the middle of them.
+                let ahead = if self.rent > 6.0 * round_cycles(self.factor.len(), size) { 0.75 } else { 1.0 };
                 self.factor.clear();
-                self.sync(quadratic, watch);
+                self.sync(quadratic, ahead, watch);
             }
             let settled = self.factor.len();
             let shifted: Vec<_> = entrants.iter().map(|&j| (j, quadratic.terms[j].l2)).collect();
@@ -114,13 +116,13 @@ impl ActiveSet {
             refused.clear();
             was_whole = step.take(&self.factor, quadratic);
             if !was_whole {
-                self.sync(quadratic, watch);
+                self.sync(quadratic, 1.0, watch);
             }
         }
     }
 
     /// Makes the factor hold the coefficients that are free to move, as far as their columns are independent.
-    fn sync(&mut self, quadratic: &Quadratic, watch: &Watch) {
+    fn sync(&mut self, quadratic: &Quadratic, ridge_share: f64, watch: &Watch) {
         let is_free = |j: usize| quadratic.terms[j].is_smooth_at(quadratic.beta[j]);
         self.evict(|member| !is_free(member));
         let mut held = vec![false; quadratic.beta.len()];
@@ -129,7 +131,7 @@ impl ActiveSet {
         // Large coefficients go first: they seldom leave, and early members are the costly ones to remove.
         let size = |j: usize| quadratic.beta[j].powi(2) * quadratic.matrix.column(j)[j];
         missing.sort_by(|&a, &b| size(b).total_cmp(&size(a)));
-        let shifted: Vec<_> = missing.iter().map(|&j| (j, quadratic.terms[j].l2)).collect();
+        let shifted: Vec<_> = missing.iter().map(|&j| (j, ridge_share * quadratic.terms[j].l2)).collect();
         for block in shifted.chunks(256).take_while(|_| !watch.cancelled()) {
             self.factor.append(quadratic.matrix, block, false);
         }
