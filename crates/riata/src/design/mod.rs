@@ -70,9 +70,15 @@ impl<'a> Design<'a> {
         let per_entry = match (&self.narrow, self.matrix.is_sparse()) {
             (Some(_), _) => 1.0,
             (None, false) => 2.0 * packs,
-            (None, true) => 4.0 * packs,
+            (None, true) => {
+                if residuals > 1 {
+                    4.0 * packs
+                } else {
+                    2.0
+                }
+            }
         };
-        per_entry * self.matrix.entries() as f64 + 100.0 * self.matrix.columns() as f64
+        per_entry * self.matrix.entries() as f64 + 50.0 * self.matrix.columns() as f64
     }
 
     /// The cycles that a working set of this many columns and entries costs in covariances and passes.

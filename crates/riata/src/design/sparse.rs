@@ -53,7 +53,7 @@ impl<'a> Sparse<'a> {
             4 => bytemuck::cast_slice(indices).into(),
             _ => indices.iter().map(|&index| position(index).min(u32::MAX as usize) as u32).collect(),
         };
-        if vectorized!(|_| rows.iter().copied().max()).is_some_and(|row| row as usize >= length) {
+        if vectorized!(|_| rows.iter().fold(false, |beyond, &row| beyond | (row >= length as u32))) {
             return malformed(format!("it has an index that is negative or not below {length}"));
         }
         let values = match T::wrap(values).as_doubles() {
@@ -104,8 +104,11 @@ impl<'a> Sparse<'a> {
 
     /// Sorts each column and adds up entries that share a place.
     pub fn canonical(self) -> Self {
-        let rising = |rows: &[u32]| rows.iter().zip(rows.iter().skip(1)).fold(true, |rising, (a, b)| rising & (a < b));
-        if self.columns().all(|(rows, _)| rising(rows)) {
+        // One sweep counts the places where the rows fail to rise, all of which must be where a column starts.
+        let falls =
+            vectorized!(|_| self.rows.iter().zip(self.rows.get(1..).unwrap_or(&[])).filter(|(a, b)| a >= b).count());
+        let starts = self.starts.windows(2).filter(|ends| 0 < ends[0] && ends[0] < ends[1]).map(|ends| ends[0]);
+        if starts.filter(|&start| self.rows[start - 1] >= self.rows[start]).count() == falls {
             return self;
         }
         let (mut starts, mut rows, mut values) = (vec![0], Vec::new(), Vec::new());

@@ -93,7 +93,7 @@ impl<'a> Screen<'a> {
         self.trail.iter().flat_map(Point::columns).for_each(|column| wanted[column] = true);
         // Where nearly every column got used, the expected ones can be trusted to come in larger numbers.
         let crowded = 4 * self.used.iter().filter(|&&used| used).count() > 3 * self.used.len();
-        let daring = if crowded && self.engine.spent > 0.0 { 3 } else { 1 } << self.setbacks.saturating_sub(3).min(30);
+        let daring = if crowded && self.engine.spent > 0.0 { 2 } else { 1 } << self.setbacks.saturating_sub(3).min(30);
         let waste = self.rows.design.scan_cycles(lambdas.len()) + 0.15 * self.engine.spent;
         if forecast.choose(&self.working, lambdas[lambdas.len() - 1], waste, daring, &mut wanted) {
             self.forecast = None;
