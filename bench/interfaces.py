@@ -17,7 +17,7 @@ from timing import seconds
 import riata
 import riata.sklearn
 
-SHAPES = [(100, 10, 1), (1_000, 100, 1), (200, 5_000, 1), (10_000, 500, 1), (100_000, 100, 1), (5_000, 5_000, 0.01)]
+SHAPES = [(100, 10, 1), (1_000, 100, 1), (200, 5_000, 1), (10_000, 500, 1), (100_000, 100, 1), (5_000, 1_000, 0.01)]
 RUST = Path(__file__).resolve().parent.parent / "crates/riata"
 
 
