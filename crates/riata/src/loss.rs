@@ -157,14 +157,7 @@ impl<'a> Outcome<'a> {
         weights: &[f64],
         intercept: bool,
     ) -> Result<Self> {
-        let mut outcome = Self {
-            family,
-            y: y.into(),
-            origin: 0.0,
-            classes: None,
-            offset: offset.unwrap_or_default().into(),
-            log_y: Vec::new(),
-        };
+        let mut outcome = Self::as_given(family, y, offset);
         match family {
             Family::Gaussian => {
                 if let Some(offset) = offset {
@@ -201,14 +194,12 @@ impl<'a> Outcome<'a> {
         if let Some(row) = y.iter().position(|&y| y != 0.0 && y != 1.0) {
             return Err(Error::Row { name: "y", row, problem: format!("{} is not a class: use 0 and 1", y[row]) });
         }
-        Ok(Self {
-            family,
-            y: y.into(),
-            origin: 0.0,
-            classes: None,
-            offset: offset.unwrap_or_default().into(),
-            log_y: Vec::new(),
-        })
+        Ok(Self::as_given(family, y, offset))
+    }
+
+    fn as_given(family: Family, y: &'a [f64], offset: Option<&'a [f64]>) -> Self {
+        let offset = offset.unwrap_or_default().into();
+        Self { family, y: y.into(), origin: 0.0, classes: None, offset, log_y: Vec::new() }
     }
 
     /// The outcome of these rows alone.

@@ -244,6 +244,11 @@ pub fn dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
     simd.reduce_sum_f64s(sum)
 }
 
+/// As [`dot`], outside vectorised code.
+pub fn plain_dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
 pub fn add_into<P: Pack>(sum: &mut [P], other: &[P]) {
     for (sum, &other) in sum.iter_mut().zip(other) {
         *sum += other;

@@ -2,6 +2,7 @@
 
 use super::Solved;
 use super::certificate::{Iterate, Judge};
+use crate::numeric::kernels::plain_dot;
 
 const DEPTH: usize = 3;
 /// With a larger error the iteration is too far from linear for its past to tell its future.
@@ -25,7 +26,6 @@ impl Anderson {
         let from = &from.iterate;
         let moves = target.beta.iter().zip(&from.beta).zip(judge.scales).map(|((to, from), scale)| (to - from) * scale);
         let step: Vec<f64> = moves.chain([target.level - from.level]).collect();
-        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
         let plain = target.clone();
         // Gram-Schmidt on the differences of the steps, with the differences of the targets following.
         let mut basis: Vec<(Vec<f64>, Vec<f64>)> = Vec::new();
@@ -34,15 +34,15 @@ impl Anderson {
             let mut apart: Vec<f64> = step.iter().zip(old_step).map(|(new, old)| new - old).collect();
             let mut moved: Vec<f64> = plain.beta.iter().zip(&old.beta).map(|(new, old)| new - old).collect();
             moved.push(plain.level - old.level);
-            let whole = dot(&apart, &apart);
+            let whole = plain_dot(&apart, &apart);
             for (other, other_moved) in &basis {
-                let share = dot(&apart, other) / dot(other, other);
+                let share = plain_dot(&apart, other) / plain_dot(other, other);
                 subtract(&mut apart, share, other);
                 subtract(&mut moved, share, other_moved);
             }
-            let left = dot(&apart, &apart);
+            let left = plain_dot(&apart, &apart);
             if left > 1e-4 * whole {
-                subtract(&mut shift, dot(&step, &apart) / left, &moved);
+                subtract(&mut shift, plain_dot(&step, &apart) / left, &moved);
                 basis.push((apart, moved));
             }
         }

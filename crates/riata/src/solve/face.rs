@@ -3,7 +3,7 @@
 use super::active_set::Quadratic;
 use crate::numeric::buffer::Grid;
 use crate::numeric::cholesky::Cholesky;
-use crate::numeric::kernels::{Plain, axpys, dots};
+use crate::numeric::kernels::{Plain, axpys, dots, plain_dot};
 use crate::numeric::parallel;
 use crate::numeric::simd::larger;
 use crate::penalty::Piece;
@@ -26,12 +26,11 @@ impl Step {
         let members = factor.members();
         let lacking: Vec<f64> =
             members.iter().zip(factor.shifts()).map(|(&j, shift)| quadratic.terms[j].l2 - shift).collect();
-        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
         let (mut left, mut heading, mut image) = (self.pull.clone(), self.direction.clone(), self.pull.clone());
-        let mut size = dot(&left, &heading);
+        let mut size = plain_dot(&left, &heading);
         for solves in 1..MAX_REFINEMENTS {
             let product: Vec<f64> = (0..left.len()).map(|at| image[at] + lacking[at] * heading[at]).collect();
-            let bend = dot(&heading, &product);
+            let bend = plain_dot(&heading, &product);
             // Along a direction that only a forced shift keeps regular, the plain step is the safe one.
             if size <= 0.0 || bend < 0.05 * size {
                 return solves;
@@ -47,7 +46,7 @@ impl Step {
             }
             let mut solved = left.clone();
             factor.solve(&mut solved);
-            let momentum = dot(&left, &solved) / size;
+            let momentum = plain_dot(&left, &solved) / size;
             size *= momentum;
             for at in 0..left.len() {
                 (heading[at], image[at]) = (solved[at] + momentum * heading[at], left[at] + momentum * image[at]);
