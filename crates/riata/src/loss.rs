@@ -267,6 +267,21 @@ impl<'a> Outcome<'a> {
         Totals { loss: fold(sums.loss), curvature: fold(sums.curvature), chi_square: fold(sums.chi_square) }
     }
 
+    /// The linear predictors, without the offset, that leave these weighted residuals: NaN where there is none.
+    pub fn invert<P: Pack>(&self, weights: &[f64], residual: &[P]) -> Vec<P> {
+        let mut linear = vec![P::ZERO; residual.len()];
+        for row in (0..residual.len()).filter(|&row| weights[row] > 0.0) {
+            let (y, residual) = (self.y[row], residual[row] * weights[row].recip());
+            let link = |lane: usize| match (self.family, residual.lane(lane)) {
+                (Family::Gaussian, residual) => y - residual,
+                (Family::Binomial, residual) => ((y - residual) / (1.0 - y + residual)).ln(),
+                (Family::Poisson, residual) => (y - residual).ln(),
+            };
+            linear[row] = P::from_fn(link) - P::splat(self.offset(row));
+        }
+        linear
+    }
+
     /// The best intercept of a model with no terms, for weights that sum to 1.
     pub fn best_constant(&self, weights: &[f64]) -> Result<f64> {
         let mean = weighted_mean(&self.y, weights);

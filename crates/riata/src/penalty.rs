@@ -41,6 +41,15 @@ impl Term {
         self.l1 > 0.0 || self.l2 > 0.0
     }
 
+    pub fn is_unbounded(self) -> bool {
+        self.lower.is_infinite() && self.upper.is_infinite()
+    }
+
+    /// Whether it has neither a penalty nor bounds.
+    pub fn is_free(self) -> bool {
+        !self.is_penalised() && self.is_unbounded()
+    }
+
     /// The coefficient of an empty model: zero, or the bound nearest to it.
     #[inline(always)]
     pub fn rest(self) -> f64 {

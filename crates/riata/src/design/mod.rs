@@ -1,5 +1,6 @@
 //! The matrix as the solver sees it. Dense and sparse differ only here, and centring is implicit.
 
+mod compact;
 mod dense;
 mod kernel;
 mod matrix;
@@ -9,6 +10,7 @@ mod profile;
 mod sparse;
 mod sparse_rows;
 
+pub(crate) use compact::{Column, Compact};
 pub use dense::Value;
 pub(crate) use dense::{Order, Picks, Values};
 pub use matrix::Matrix;

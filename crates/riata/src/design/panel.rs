@@ -266,14 +266,6 @@ impl<'a> Panel<'a> {
         }
     }
 
-    /// Each column's weighted sum of squares, where that is cheap and far from its variance times the mean weight.
-    pub fn squares<P: Pack>(&self, weights: &[P]) -> Option<Vec<P>> {
-        match self.kernel() {
-            Kernel::Sparse(_, sparse) => Some(sparse.squares(weights, &self.drifts)),
-            Kernel::Dense(_) => None,
-        }
-    }
-
     /// The covariances of the columns at `slots` with those from position `first` on, for weights that sum to 1.
     /// Without an intercept they are mean products, and the means count as zero.
     pub fn covariance(&self, weights: &[f64], slots: &[usize], first: usize) -> Block {

@@ -85,20 +85,6 @@ impl SparseRows {
         })
     }
 
-    /// The weighted sum of squares of each column less its `drift`.
-    pub fn squares<P: Pack>(&self, weights: &[P], drifts: &[f64]) -> Vec<P> {
-        let total = P::total(weights);
-        let mut out: Vec<P> = drifts.iter().map(|drift| total * (drift * drift)).collect();
-        vectorized!(|_| {
-            for ((slots, values), &weight) in self.rows(0..weights.len()).zip(weights) {
-                for (&slot, &value) in slots.iter().zip(values) {
-                    out[slot as usize] += weight * (value * (value - 2.0 * drifts[slot as usize]));
-                }
-            }
-        });
-        out
-    }
-
     /// The weighted means of the columns at `slots`, and their covariances with those from `first` on.
     pub fn covariance(&self, source: Source, weights: &[f64], slots: &[usize], first: usize) -> (Vec<f64>, Grid) {
         let Source { sparse, columns, origins } = source;

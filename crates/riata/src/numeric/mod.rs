@@ -7,4 +7,5 @@ pub mod kernels;
 pub mod parallel;
 pub mod products;
 pub mod simd;
+pub mod singles;
 pub mod wide;

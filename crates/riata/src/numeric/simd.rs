@@ -142,6 +142,11 @@ pub trait Pack:
     }
 
     #[inline(always)]
+    fn recip(self) -> Self {
+        Self::from_fn(|lane| 1.0 / self.lane(lane))
+    }
+
+    #[inline(always)]
     fn total(packs: &[Self]) -> Self {
         packs.iter().fold(Self::ZERO, |sum, &pack| sum + pack)
     }

@@ -1,25 +1,35 @@
-//! Solves a working set by whichever method is expected to be cheaper.
+//! Solves a working set by whichever method is expected to be cheapest.
 
-use super::active_set::{factor_cycles, round_cycles};
 use super::certificate::Iterate;
+use super::cost::{Estimate, Task};
 use super::newton::Newton;
+use super::row_factor::RowProducts;
 use super::working::Working;
-use super::{Point, Solved, conjugate};
+use super::{Point, Solved, conjugate, dual, sweeps};
 use crate::numeric::simd::{Octet, Pack};
 
-/// A Hessian of more slots than this, half a gigabyte, is never formed.
-const LARGEST_HESSIAN: usize = 8000;
-/// Steps of conjugate gradients after which a fit is reported as not converged.
+/// Steps of one method after which a fit is reported as not converged.
 const MAX_STEPS: usize = 50_000;
+
+/// The methods that do without the Hessian of the slots, and take as many steps as the problem is hard.
+#[derive(Clone, Copy)]
+enum Method {
+    Conjugate,
+    Sweeps,
+    Dual,
+}
 
 #[derive(Default)]
 pub struct Engine {
     newton: Newton,
-    /// The steps that conjugate gradients last needed.
-    steps: Option<usize>,
+    products: RowProducts,
+    /// The steps that each [`Method`] last needed.
+    steps: [Option<usize>; 3],
     /// An estimate of the cycles that the last call took.
     pub spent: f64,
-    /// Solutions on an earlier working set, which conjugate gradients start from if their lambdas come again.
+    /// Whether it did without Newton's method.
+    pub iterated: bool,
+    /// Solutions on an earlier working set, which an iteration starts from if their lambdas come again.
     pub attempts: Vec<Point>,
 }
 
@@ -29,12 +39,26 @@ impl Engine {
         self.newton.hessian.retain(kept);
     }
 
+    /// The cycles that a working set of this many columns and entries is expected to cost. Newton's method needs the
+    /// covariances of them all. An iteration's cost is in proportion, but columns that stay at zero get few looks.
+    pub fn price(&self, working: &Working) -> impl Fn(usize, usize) -> f64 {
+        let (design, spent) = (working.rows.design, self.spent);
+        let size = |columns: usize, entries: usize| (entries + 10 * columns) as f64;
+        let rate = self.iterated.then(|| 0.5 * spent / size(working.columns.len().max(1), working.panel.entries()));
+        move |columns, entries| {
+            rate.map_or_else(|| design.working_cycles(columns, entries), |rate| rate * size(columns, entries))
+        }
+    }
+
     /// `known` ends with the solutions to go on from.
     pub fn solve(&mut self, working: &Working, lambdas: &[f64], known: &[Point], tol: f64) -> Vec<Solved> {
         let mut trail: Vec<(f64, Iterate)> =
             known[known.len().saturating_sub(2)..].iter().map(|point| (point.lambda, working.place(point))).collect();
         self.spent = 0.0;
         let mut solved = Vec::with_capacity(lambdas.len());
+        let settled = still_empty(working, lambdas, &mut trail, tol);
+        let lambdas = &lambdas[settled.len()..];
+        solved.extend(settled);
         for group in lambdas.chunks(Octet::LANES) {
             let results = self.solve_group(working, group, &mut trail, tol);
             let reached = group.iter().zip(&results).map(|(&lambda, solved)| (lambda, solved.iterate.clone()));
@@ -44,6 +68,7 @@ impl Engine {
         solved
     }
 
+    /// Tries the methods from the cheapest on, each from where the one before gave up.
     fn solve_group(
         &mut self,
         working: &Working,
@@ -52,61 +77,95 @@ impl Engine {
         tol: f64,
     ) -> Vec<Solved> {
         let last = trail.len() - 1;
-        let (upkeep, outlay) = self.newton_cycles(working, lambdas, &trail[last].1);
-        let step = 1.1 * working.panel.round_trip_cycles(lambdas.len()) + 30.0 * working.columns.len() as f64;
-        // Sparse columns seldom overlap, so they are taken to be well conditioned until a solve shows otherwise.
-        let expected = self.steps.unwrap_or(if working.rows.design.matrix.is_sparse() { 20 } else { 80 });
-        if step * (expected as f64) < upkeep + 0.5 * outlay {
-            // Giving up once Newton's method would have been paid for costs at most twice the better choice.
-            let budget = (((upkeep + outlay) / step) as usize).max(2 * expected).min(MAX_STEPS);
-            let start = |&lambda: &f64| match self.attempts.iter().find(|attempt| attempt.lambda == lambda) {
-                Some(attempt) => working.place(attempt),
-                None => extrapolate(working, trail, lambda),
+        let task = Task { working, lambdas, start: &trail[last].1 };
+        let (upkeep, outlay) = task.newton(self.newton.hessian.slots().len());
+        let offers = self.offers(&task, upkeep + 0.5 * outlay);
+        let mut solved: Vec<Solved> = Vec::new();
+        for (rank, &(method, estimate)) in offers.iter().enumerate() {
+            let start = |at: usize| {
+                solved.get(at).map_or_else(|| self.guess(working, trail, lambdas[at]), |solved| solved.iterate.clone())
             };
-            let starts: Vec<Iterate> = lambdas.iter().map(start).collect();
-            let (mut solved, steps) = conjugate::solve(working, lambdas, &starts, tol, budget);
-            self.steps = Some(if steps < budget { steps.max(4) } else { 2 * steps });
-            self.spent += step * steps as f64;
-            if let Some(first) =
-                solved.iter().position(|solved| solved.verdict.error > tol).filter(|_| outlay.is_finite())
-            {
-                let rest = self.newton.solve(working, &lambdas[first..], &solved[first].iterate, tol);
-                solved.splice(first.., rest);
+            let starts = working.each_lane(lambdas.len(), start);
+            // Giving up once the next method would have been paid for costs at most twice the better choice.
+            let next = offers.get(rank + 1).map_or(upkeep + outlay, |next| next.1.cycles());
+            let budget = ((next / estimate.step) as usize).max(2 * estimate.steps).min(MAX_STEPS);
+            let (reached, steps) = self.iterate(method, working, lambdas, &starts, tol, budget);
+            self.spent += Estimate { steps, ..estimate }.cycles();
+            if !reached.is_empty() && reached.iter().all(|solved| solved.verdict.error <= tol) {
+                (self.steps[method as usize], self.newton) = (Some(steps.max(4)), Newton::default());
+                self.iterated = true;
+                return reached;
             }
+            self.steps[method as usize] = Some(2 * steps.max(estimate.steps));
+            solved = if reached.is_empty() { solved } else { reached };
+        }
+        if outlay.is_infinite() {
             return solved;
         }
-        self.spent += upkeep;
-        let start = &mut trail[last].1;
+        (self.spent, self.iterated) = (self.spent + upkeep, false);
+        let first = solved.iter().take_while(|solved| solved.verdict.error <= tol).count();
+        let start = solved.get_mut(first).map_or(&mut trail[last].1, |solved| &mut solved.iterate);
         if start.gradient.len() != start.beta.len() || start.totals.curvature == 0.0 {
             working.evaluate(std::slice::from_mut(start));
         }
-        self.newton.solve(working, lambdas, start, tol)
+        let rest = self.newton.solve(working, &lambdas[first..], start, tol);
+        solved.splice(first.., rest);
+        solved
     }
 
-    /// The cycles that Newton's method would take for these lambdas: running, and building what it lacks.
-    fn newton_cycles(&self, working: &Working, lambdas: &[f64], start: &Iterate) -> (f64, f64) {
-        let (size, count) = (working.columns.len(), lambdas.len() as f64);
-        let moving = |slot: &usize| working.terms[*slot].at(lambdas[0]).is_smooth_at(start.beta[*slot]);
-        let free = (0..size).filter(moving).count();
-        let free = free + (size - free) / 4;
-        let covered = if working.problem.is_quadratic() { size } else { size.min(free + free / 4) };
-        if covered > LARGEST_HESSIAN {
-            return (f64::INFINITY, f64::INFINITY);
+    /// Gives what the method has reached within `budget` steps, if anything, and the steps taken.
+    fn iterate(
+        &mut self,
+        method: Method,
+        working: &Working,
+        lambdas: &[f64],
+        starts: &[Iterate],
+        tol: f64,
+        budget: usize,
+    ) -> (Vec<Solved>, usize) {
+        match method {
+            Method::Conjugate => conjugate::solve(working, lambdas, starts, tol, budget),
+            Method::Sweeps => sweeps::solve(working, lambdas, starts, tol, budget),
+            Method::Dual => dual::solve(working, &mut self.products, lambdas, starts, tol, budget),
         }
-        let missing = covered.saturating_sub(self.newton.hessian.slots().len());
-        let build = |fresh: usize| {
-            working.panel.covariance_cycles(covered, fresh) + factor_cycles(free) * fresh as f64 / covered.max(1) as f64
-        };
-        let round = round_cycles(free, covered);
-        let upkeep = match working.problem.is_quadratic() {
-            true => count * (4.0 * round + 0.25 * factor_cycles(free)),
-            false => {
-                count * (12.0 * round + 0.3 * (build(covered) + factor_cycles(free)))
-                    + 6.0 * working.panel.round_trip_cycles(lambdas.len())
-            }
-        };
-        (upkeep, build(missing))
     }
+
+    /// The methods that are expected to take fewer cycles than `limit`, cheapest first.
+    fn offers(&self, task: &Task, limit: f64) -> Vec<(Method, Estimate)> {
+        let all = [
+            (Method::Conjugate, Some(task.conjugate())),
+            (Method::Sweeps, task.sweeps()),
+            (Method::Dual, task.dual(self.products.columns())),
+        ];
+        let offer = |(method, estimate): (Method, Option<Estimate>)| {
+            let steps = self.steps[method as usize];
+            estimate.map(|estimate| (method, Estimate { steps: steps.unwrap_or(estimate.steps), ..estimate }))
+        };
+        let mut offers: Vec<_> = all.into_iter().filter_map(offer).filter(|offer| offer.1.cycles() < limit).collect();
+        offers.sort_by(|a, b| a.1.cycles().total_cmp(&b.1.cycles()));
+        offers
+    }
+
+    fn guess(&self, working: &Working, trail: &[(f64, Iterate)], lambda: f64) -> Iterate {
+        match self.attempts.iter().find(|attempt| attempt.lambda == lambda) {
+            Some(attempt) => working.place(attempt),
+            None => extrapolate(working, trail, lambda),
+        }
+    }
+}
+
+/// The first lambdas at which a start with no penalised terms is the solution. An iteration would stir it.
+fn still_empty(working: &Working, lambdas: &[f64], trail: &mut [(f64, Iterate)], tol: f64) -> Vec<Solved> {
+    let start = &mut trail[trail.len() - 1].1;
+    if working.terms.iter().zip(&start.beta).any(|(term, &beta)| term.is_penalised() && beta != term.rest()) {
+        return Vec::new();
+    }
+    working.evaluate(std::slice::from_mut(start));
+    let verdicts = lambdas.iter().map(|&lambda| working.judge().verdict(lambda, start));
+    verdicts
+        .take_while(|verdict| verdict.error <= tol)
+        .map(|verdict| Solved { iterate: start.clone(), verdict })
+        .collect()
 }
 
 /// Continues the last two solutions in a straight line, as far as no coefficient changes its sign.
@@ -120,3 +179,6 @@ fn extrapolate(working: &Working, trail: &[(f64, Iterate)], lambda: f64) -> Iter
     });
     Iterate::at(beta.collect(), onward(near.level, far.level))
 }
+
+#[cfg(test)]
+mod tests;

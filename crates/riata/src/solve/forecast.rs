@@ -22,7 +22,15 @@ impl Forecast {
     ///
     /// Columns that are expected to enter may double the cost of the working set. Spare ones are bought until they
     /// cost as much as the `waste` that a missing one would cause. `daring` multiplies both limits.
-    pub fn choose(&self, working: &Working, lambda: f64, waste: f64, daring: usize, wanted: &mut [bool]) -> bool {
+    pub fn choose(
+        &self,
+        working: &Working,
+        lambda: f64,
+        price: impl Fn(usize, usize) -> f64,
+        waste: f64,
+        daring: usize,
+        wanted: &mut [bool],
+    ) -> bool {
         let (problem, design) = (working.problem, working.rows.design);
         let (first, last) = self.lambdas;
         let onward = if first > last { ((last - lambda) / (first - last)).min(2.0) } else { 0.0 };
@@ -43,28 +51,33 @@ impl Forecast {
             }
         }
         let most = ((2.0 * (wanted.len() as f64).sqrt()) as usize).max(held).max(2 * FEWEST).saturating_mul(daring);
-        if most >= ranked.len() / 2 {
+        // With all columns in the working set no scan is needed any more, which is worth a few times the waste.
+        let for_all = price(wanted.len(), design.matrix.entries()) - price(held, held_entries);
+        if ranked.len() <= 4 * FEWEST
+            || (most >= ranked.len() / 2 && for_all <= 4.0 * waste * daring as f64 + price(held, held_entries))
+        {
             ranked.iter().for_each(|&(_, column)| wanted[column as usize] = true);
             return true;
         }
         let nearest_first = |a: &(f32, u32), b: &(f32, u32)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1));
-        ranked.select_nth_unstable_by(most, nearest_first);
+        if most < ranked.len() {
+            ranked.select_nth_unstable_by(most, nearest_first);
+        }
         ranked.truncate(most);
         ranked.sort_unstable_by(nearest_first);
 
         let mut old = working.columns.clone();
         old.sort_unstable();
         let mut for_spare = waste * daring as f64;
-        let mut for_expected = 2.0 * for_spare + design.working_cycles(held, held_entries) * daring as f64;
+        let mut for_expected = 2.0 * for_spare + price(held, held_entries) * daring as f64;
         for (rank, &(distance, column)) in ranked.iter().enumerate() {
             let (column, entries) = (column as usize, design.matrix.column_entries(column as usize));
-            let added =
-                design.working_cycles(held + 1, held_entries + entries) - design.working_cycles(held, held_entries);
+            let added = price(held + 1, held_entries + entries) - price(held, held_entries);
             // The products of a column that is there already have been paid for.
-            let price = if old.binary_search(&column).is_ok() { 0.2 * added } else { added };
+            let cost = if old.binary_search(&column).is_ok() { 0.2 * added } else { added };
             let budget = if distance < 0.0 { &mut for_expected } else { &mut for_spare };
-            if price <= *budget || rank < FEWEST {
-                *budget -= price;
+            if cost <= *budget || rank < FEWEST {
+                *budget -= cost;
                 wanted[column] = true;
                 (held, held_entries) = (held + 1, held_entries + entries);
             } else if distance < 0.0 {

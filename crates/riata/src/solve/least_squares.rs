@@ -66,7 +66,7 @@ pub fn polish(problem: &Problem, rows: &Rows, point: Point) -> Result<Point> {
     iterate.totals = crate::loss::Totals { loss, curvature: 1.0, chi_square: loss };
     let mut verdict = Judge::of_all(problem).verdict(0.0, &iterate);
     verdict.gap = verdict.gap.max(change);
-    Ok(Point::new(0.0, 0.., &super::Solved { iterate, verdict }))
+    Ok(Point::new(0.0, &super::Solved { iterate, verdict }))
 }
 
 /// Stored values are rounded in proportion to their size, which for a column far from zero is much of its spread.

@@ -4,9 +4,13 @@ mod active_set;
 mod anderson;
 mod certificate;
 mod conjugate;
+mod coordinate;
+mod cost;
+mod dual;
 mod engine;
 mod face;
 mod forecast;
+mod front;
 mod gram;
 mod hessian;
 mod lane;
@@ -15,8 +19,10 @@ mod least_squares;
 mod momentum;
 mod newton;
 mod ridge;
+mod row_factor;
 mod screen;
 pub mod streamed;
+mod sweeps;
 pub mod textbook;
 mod unpenalised;
 mod working;
@@ -62,10 +68,14 @@ pub struct Point {
 }
 
 impl Point {
-    fn new(lambda: f64, columns: impl Iterator<Item = usize>, solved: &Solved) -> Self {
-        let Iterate { beta, level, totals, .. } = &solved.iterate;
-        let mut terms: Vec<(usize, f64)> = columns.zip(beta.iter().copied()).filter(|term| term.1 != 0.0).collect();
-        terms.sort_by_key(|term| term.0);
+    /// From a solution for all columns.
+    fn new(lambda: f64, solved: &Solved) -> Self {
+        Self::with_terms(lambda, solved.iterate.beta.iter().copied().enumerate(), solved)
+    }
+
+    fn with_terms(lambda: f64, terms: impl Iterator<Item = (usize, f64)>, solved: &Solved) -> Self {
+        let Iterate { level, totals, .. } = &solved.iterate;
+        let terms = terms.filter(|term| term.1 != 0.0).collect();
         // No computed gap proves more than the arithmetic can.
         Self { lambda, terms, level: *level, loss: totals.loss, gap: solved.verdict.gap.max(f64::EPSILON) }
     }
@@ -200,8 +210,7 @@ fn stepper<'a>(problem: &'a Problem<'a>, start: &Anchor) -> Result<Stepper<'a>> 
             Box::new(move |lambdas| {
                 let lambdas = &lambdas[..lambdas.len().min(Octet::LANES)];
                 let mut solved = gram.solve(&problem.terms, lambdas, &last);
-                let points =
-                    lambdas.iter().zip(&solved).map(|(&lambda, solved)| Point::new(lambda, 0.., solved)).collect();
+                let points = lambdas.iter().zip(&solved).map(|(&lambda, solved)| Point::new(lambda, solved)).collect();
                 last = solved.swap_remove(lambdas.len() - 1).iterate;
                 Ok(points)
             })

@@ -38,7 +38,7 @@ impl<'a> Spectrum<'a> {
     pub fn new(problem: &'a Problem<'a>, lambdas: usize) -> Option<Self> {
         let is_plain = |(term, &scale): (&Term, &f64)| match scale {
             0.0 => term.rest() == 0.0,
-            _ => term.l1 == 0.0 && term.l2 > 0.0 && term.lower.is_infinite() && term.upper.is_infinite(),
+            _ => term.l1 == 0.0 && term.l2 > 0.0 && term.is_unbounded(),
         };
         let applies = problem.is_quadratic() && problem.options.solver == Solver::Auto && lambdas >= WORTH_LAMBDAS;
         if !applies || !problem.terms.iter().zip(&problem.scales).all(is_plain) {
@@ -105,7 +105,7 @@ impl<'a> Spectrum<'a> {
         let certify = |(&lambda, iterate): (&f64, Iterate)| {
             let verdict = Judge::of_all(self.problem).verdict(lambda, &iterate);
             (lambda > 0.0 && verdict.error <= self.problem.options.tol)
-                .then(|| Point::new(lambda, 0.., &Solved { iterate, verdict }))
+                .then(|| Point::new(lambda, &Solved { iterate, verdict }))
         };
         lambdas.iter().zip(iterates).map_while(certify).collect()
     }

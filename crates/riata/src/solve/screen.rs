@@ -51,9 +51,14 @@ impl<'a> Screen<'a> {
 
     /// Solves the first few of `lambdas`, or none if the working set has to grow first.
     pub fn advance(&mut self, lambdas: &[f64]) -> Result<Vec<Point>> {
-        // Where solving costs far more than scanning, looking less far ahead wastes less.
-        let most = if self.engine.spent > 4.0 * self.rows.design.scan_cycles(BATCH) { BATCH / 2 } else { BATCH };
+        // Where solving costs more than scanning, looking less far ahead wastes less. Newton's method wastes little,
+        // as its Hessian and factor will serve again.
+        let at_risk = self.engine.spent * if self.engine.iterated { 1.0 } else { 0.25 };
+        let most = if at_risk > self.rows.design.scan_cycles(BATCH) { BATCH / 2 } else { BATCH };
         let count = lambdas.iter().take(most).take_while(|&&lambda| lambda >= BATCH_RATIO * lambdas[0]).count();
+        // With no scan to share, a few lambdas beyond the vector lanes are better left to the next batch.
+        let spills = self.forecast.is_none() && count < lambdas.len();
+        let count = if spills { count.min(Octet::LANES) } else { count };
         let lambdas = &lambdas[..count];
         let complete = self.choose(lambdas);
         let mut solved = self.engine.solve(&self.working, lambdas, &self.trail, self.problem.options.tol);
@@ -70,8 +75,7 @@ impl<'a> Screen<'a> {
             (0..self.working.columns.len()).map(|slot| ahead.iter().any(|s| s.iterate.beta[slot] != 0.0)).collect();
         self.forecast.iter_mut().for_each(|forecast| forecast.failed = certified < count);
         self.setbacks = if certified == 0 { self.setbacks + 1 } else { 0 };
-        let point = |(&lambda, solved)| Point::new(lambda, self.working.columns.iter().copied(), solved);
-        let mut points: Vec<Point> = lambdas.iter().zip(&solved).map(point).collect();
+        let mut points = self.working.each_lane(count, |at| self.working.point(lambdas[at], &solved[at]));
         self.engine.attempts = points.split_off(certified);
         if certified == 0 {
             self.trail = self.engine.attempts[..1].to_vec();
@@ -95,7 +99,14 @@ impl<'a> Screen<'a> {
         let crowded = 4 * self.used.iter().filter(|&&used| used).count() > 3 * self.used.len();
         let daring = if crowded && self.engine.spent > 0.0 { 2 } else { 1 } << self.setbacks.saturating_sub(3).min(30);
         let waste = self.rows.design.scan_cycles(lambdas.len()) + 0.15 * self.engine.spent;
-        if forecast.choose(&self.working, lambdas[lambdas.len() - 1], waste, daring, &mut wanted) {
+        if forecast.choose(
+            &self.working,
+            lambdas[lambdas.len() - 1],
+            self.engine.price(&self.working),
+            waste,
+            daring,
+            &mut wanted,
+        ) {
             self.forecast = None;
         }
         self.engine.retain(&self.working.change(wanted));
@@ -113,6 +124,7 @@ impl<'a> Screen<'a> {
             residual
         };
         let residuals: Vec<Vec<P>> = lambdas.chunks(P::LANES).zip(solved.chunks(P::LANES)).map(residual).collect();
+        self.forecast = None; // Its memory can serve the next.
         let forecast =
             Forecast { reach: design.scan(&problem.profile, &residuals), lambdas: (lambdas[0], last), failed: false };
         let reach = &self.forecast.insert(forecast).reach;

@@ -215,7 +215,7 @@ pub fn solve(
             }
         }
     }
-    let point = |(lane, _): &(Lane, Option<Iterate>)| Point::new(lane.lambda, 0.., &lane.now);
+    let point = |(lane, _): &(Lane, Option<Iterate>)| Point::new(lane.lambda, &lane.now);
     Ok(lanes.chunks(count).map(|lanes| lanes.iter().map(point).collect()).collect())
 }
 

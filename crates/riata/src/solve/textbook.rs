@@ -32,7 +32,7 @@ pub(super) fn stepper<'a>(problem: &'a Problem<'a>, rows: &'a Rows<'a>, start: &
         let limit = if solver == Solver::Subgradient { SUBGRADIENT_PASSES } else { COORDINATE_PASSES };
         let solved = descend(problem, rows, lambdas[0], last.clone(), limit, |_| ())?;
         last = solved.iterate.clone();
-        Ok(vec![Point::new(lambdas[0], 0.., &solved)])
+        Ok(vec![Point::new(lambdas[0], &solved)])
     })
 }
 

@@ -102,7 +102,7 @@ impl<'a> Refitter<'a> {
                 let terms = all_terms(problem);
                 let mut iterate = start.spread(problem);
                 gram.evaluate(std::slice::from_mut(&mut iterate));
-                Ok(Point::new(start.lambda, 0.., &gram.solve(&terms, &[0.0], &iterate)[0]))
+                Ok(Point::new(start.lambda, &gram.solve(&terms, &[0.0], &iterate)[0]))
             }
             Self::Rows(state) => {
                 let (working, engine) = &mut **state;
@@ -121,7 +121,7 @@ fn fit_rows(working: &Working, engine: &mut Engine, start: &Point) -> Result<Poi
     let (problem, tol) = (working.problem, working.problem.options.tol);
     let mut solve = |from: &Point, tol: f64| {
         let solved = engine.solve(working, &[0.0], std::slice::from_ref(from), tol).swap_remove(0);
-        (Point::new(start.lambda, working.columns.iter().copied(), &solved), solved.iterate)
+        (working.point(start.lambda, &solved), solved.iterate)
     };
     if problem.is_quadratic() {
         return Ok(solve(start, tol).0);

@@ -1,11 +1,12 @@
 //! The problem restricted to a working set of columns, evaluated on the rows.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
-use super::Point;
 use super::certificate::{Iterate, Judge};
 use super::lanes::{self, Evaluation};
-use crate::design::Panel;
+use super::{Point, Solved};
+use crate::design::{Compact, Panel};
 use crate::loss::{Output, Totals};
 use crate::numeric::parallel;
 use crate::numeric::simd::{Octet, Pack};
@@ -20,6 +21,9 @@ pub struct Working<'a> {
     pub terms: Vec<Term>,
     pub scales: Vec<f64>,
     pub panel: Panel<'a>,
+    /// The slots in the order of their columns.
+    pub order: Vec<usize>,
+    compact: OnceLock<(Vec<usize>, Compact)>,
 }
 
 impl<'a> Working<'a> {
@@ -31,7 +35,9 @@ impl<'a> Working<'a> {
         let panel = Panel::new(rows.design, &columns, &problem.profile, &rows.weights, old);
         let terms = columns.iter().map(|&column| problem.terms[column]).collect();
         let scales = columns.iter().map(|&column| problem.scales[column]).collect();
-        Self { problem, rows, columns, terms, scales, panel }
+        let mut order: Vec<usize> = (0..columns.len()).collect();
+        order.sort_by_key(|&slot| columns[slot]);
+        Self { problem, rows, columns, terms, scales, panel, order, compact: OnceLock::new() }
     }
 
     /// Changes to the wanted columns. Those that stay come first, in their order; this gives their old slots.
@@ -46,14 +52,49 @@ impl<'a> Working<'a> {
         kept
     }
 
+    /// The slots that can move, and a compact copy of their columns. They are in the order of their lengths, which
+    /// lets the processor foresee where the loops over them end.
+    pub fn compact(&self) -> &(Vec<usize>, Compact) {
+        self.compact.get_or_init(|| {
+            let matrix = self.rows.design.matrix;
+            let mut slots: Vec<usize> = (0..self.terms.len()).filter(|&slot| self.terms[slot].can_move()).collect();
+            slots.sort_by_cached_key(|&slot| matrix.column_entries(self.columns[slot]));
+            let columns: Vec<usize> = slots.iter().map(|&slot| self.columns[slot]).collect();
+            (slots, Compact::new(matrix, &columns, &self.problem.profile, &self.rows.weights))
+        })
+    }
+
     pub fn judge(&self) -> Judge<'_> {
         Judge { problem: self.problem, terms: &self.terms, scales: &self.scales }
     }
 
     /// The coefficients of `point` in the order of the slots, not yet evaluated.
     pub fn place(&self, point: &Point) -> Iterate {
-        let beta = self.columns.iter().zip(&self.terms).map(|(&column, term)| term.clamp(point.coefficient(column)));
-        Iterate::at(beta.collect(), point.level)
+        let (mut beta, mut rest) = (vec![0.0; self.columns.len()], point.terms.iter().peekable());
+        for &slot in &self.order {
+            while let Some(&(column, value)) = rest.next_if(|term| term.0 <= self.columns[slot]) {
+                beta[slot] = if column == self.columns[slot] { value } else { 0.0 };
+            }
+            beta[slot] = self.terms[slot].clamp(beta[slot]);
+        }
+        Iterate::at(beta, point.level)
+    }
+
+    /// The reverse of [`place`](Self::place).
+    pub fn point(&self, lambda: f64, solved: &Solved) -> Point {
+        Point::with_terms(
+            lambda,
+            self.order.iter().map(|&slot| (self.columns[slot], solved.iterate.beta[slot])),
+            solved,
+        )
+    }
+
+    /// Does something that goes through the slots for each of `count` lambdas, on threads if the slots are many.
+    pub fn each_lane<T: Send>(&self, count: usize, run: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
+        match self.columns.len() < parallel::grain(100) {
+            true => (0..count).map(run).collect(),
+            false => parallel::map((0..count).collect(), run),
+        }
     }
 
     /// Fills in the gradient and the loss, in one pass for every eight iterates.
@@ -90,8 +131,12 @@ impl<'a> Working<'a> {
 
     /// Each row's weighted residual or curvature.
     pub fn by_row<P: Pack>(&self, output: Output, beta: &[P], level: P) -> Vec<P> {
+        self.through_loss(output, self.panel.predict(0..self.rows.weights.len(), beta, level))
+    }
+
+    /// As [`by_row`](Self::by_row), from the linear predictors.
+    pub fn through_loss<P: Pack>(&self, output: Output, mut values: Vec<P>) -> Vec<P> {
         let Rows { outcome, weights, .. } = self.rows;
-        let mut values = self.panel.predict(0..weights.len(), beta, level);
         parallel::fill(&mut values, 1, parallel::grain(8 * P::LANES), |rows, values| {
             outcome.apply(output, rows, weights, values);
         });
