@@ -208,17 +208,30 @@ fn axpy_lines<S: Simd, P: Pack>(simd: S, mut lines: [&[f64]; BLOCK], factors: &[
             simd.partial_store_f64s(tail, sum);
         }
     } else {
-        for part in 0..P::LANES / S::F64_LANES {
+        // As many packs at a time as fill eight registers with sums.
+        let parts = P::LANES / S::F64_LANES;
+        let (factors, group) = (S::as_simd_f64s(cast_slice(factors)).0, BLOCK / parts);
+        let whole = len / group * group;
+        for start in (0..whole).step_by(group) {
+            let place = S::as_mut_simd_f64s(cast_slice_mut(&mut out[start..start + group])).0;
+            held.copy_from_slice(place);
             for k in 0..BLOCK {
-                held[k] = S::as_simd_f64s(factors[k].lanes()).0[part];
-            }
-            for (i, pack) in out.iter_mut().enumerate() {
-                let place = &mut S::as_mut_simd_f64s(pack.lanes_mut()).0[part];
-                let mut sum = *place;
-                for k in 0..BLOCK {
-                    sum = simd.mul_add_e_f64s(simd.splat_f64s(lines[k][i]), held[k], sum);
+                let values = &lines[k][start..start + group];
+                for at in 0..BLOCK {
+                    held[at] = simd.mul_add_e_f64s(
+                        simd.splat_f64s(values[at / parts]),
+                        factors[k * parts + at % parts],
+                        held[at],
+                    );
                 }
-                *place = sum;
+            }
+            place.copy_from_slice(&held);
+        }
+        for i in whole..len {
+            for (part, sum) in S::as_mut_simd_f64s(out[i].lanes_mut()).0.iter_mut().enumerate() {
+                for k in 0..BLOCK {
+                    *sum = simd.mul_add_e_f64s(simd.splat_f64s(lines[k][i]), factors[k * parts + part], *sum);
+                }
             }
         }
     }
@@ -237,11 +250,19 @@ fn heads<'a, S: Simd>(lines: &[&'a [f64]; BLOCK], len: usize) -> [&'a [S::f64s];
 #[inline(always)]
 pub fn dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
     let ((a, a_tail), (b, b_tail)) = (S::as_simd_f64s(a), S::as_simd_f64s(&b[..a.len()]));
-    let mut sum = simd.mul_f64s(simd.partial_load_f64s(a_tail), simd.partial_load_f64s(b_tail));
-    for (&a, &b) in a.iter().zip(b) {
-        sum = simd.mul_add_e_f64s(a, b, sum);
+    // Four running sums, so that each addition need not wait for the last.
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+    let mut sums = [simd.splat_f64s(0.0); 4];
+    sums[0] = simd.mul_f64s(simd.partial_load_f64s(a_tail), simd.partial_load_f64s(b_tail));
+    for (a, b) in a.iter().zip(b) {
+        for k in 0..4 {
+            sums[k] = simd.mul_add_e_f64s(a[k], b[k], sums[k]);
+        }
     }
-    simd.reduce_sum_f64s(sum)
+    for (&a, &b) in a_rest.iter().zip(b_rest) {
+        sums[1] = simd.mul_add_e_f64s(a, b, sums[1]);
+    }
+    simd.reduce_sum_f64s(simd.add_f64s(simd.add_f64s(sums[0], sums[1]), simd.add_f64s(sums[2], sums[3])))
 }
 
 /// As [`dot`], outside vectorised code.

@@ -5,6 +5,7 @@ use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, MatMut, MatRef, Par};
 
 use super::parallel;
+use super::simd::has_avx2_only;
 
 /// A product of more multiplications than this is shared between threads.
 const SHARED_PRODUCT: usize = 4 << 20;
@@ -24,10 +25,17 @@ pub fn add_rectangle(out: MatMut<f64>, left: MatRef<f64>, right: MatRef<f64>) {
     }
 }
 
-/// Adds the lower triangle of `block' block` to `out`.
-pub fn add_triangle(out: MatMut<f64>, block: MatRef<f64>) {
+/// Adds the lower triangle of `block' block` to `out`. Entries above the diagonal may change too.
+pub fn add_triangle(mut out: MatMut<f64>, block: MatRef<f64>) {
     let size = out.nrows();
-    if size < 384 {
+    if size < 384 && has_avx2_only() {
+        // With AVX2, faer's best kernel is twelve rows high, and its triangular product often takes a lower one.
+        for end in (1..=size).rev().step_by(12) {
+            let top = end.saturating_sub(12);
+            let strip = out.as_mut().submatrix_mut(top, 0, end - top, end);
+            add_rectangle(strip, block.subcols(top, end - top), block.subcols(0, end));
+        }
+    } else if size < 384 {
         let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
         triangular::matmul(out, lower, Accum::Add, block.transpose(), full, block, full, 1.0, Par::Seq);
     } else {

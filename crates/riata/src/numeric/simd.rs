@@ -16,6 +16,14 @@ pub static ARCH: LazyLock<Arch> = LazyLock::new(|| match std::env::var("RIATA_SI
     _ => Arch::new(),
 });
 
+pub fn has_avx2_only() -> bool {
+    match *ARCH {
+        #[cfg(target_arch = "x86_64")]
+        Arch::V3(_) => true,
+        _ => false,
+    }
+}
+
 /// Compiles the body once per instruction set and runs the best. Only what is inlined into it gains.
 macro_rules! vectorized {
     (|$simd:pat_param| $body:expr) => {
