@@ -13,7 +13,7 @@ use crate::numeric::simd::{Octet, Pack, vectorized};
 use crate::numeric::singles::Singles;
 
 /// Sweeps between jumps.
-const CYCLE: usize = 5;
+const CYCLE: usize = 7;
 
 /// There are `L` lanes. What depends on the rows' curvatures has `C`: for squared error, one serves all.
 pub struct Model<'a, const L: usize, const C: usize> {
@@ -55,9 +55,14 @@ impl<'a, const L: usize, const C: usize> Model<'a, L, C> {
             vectorized!(|_| {
                 for (Column(entries), coordinate) in columns.columns().skip(part.start).zip(coordinates) {
                     let (mut sum, mut square) = (Singles::ZERO, Singles::ZERO);
-                    for &(row, value) in entries {
-                        sum += shares[row as usize] * value;
-                        square += shares[row as usize] * (value * value);
+                    // One running sum would lose the end of a long column.
+                    for stretch in entries.chunks(1024) {
+                        let mut parts = (Singles::ZERO, Singles::ZERO);
+                        for &(row, value) in stretch {
+                            parts.0 += shares[row as usize] * value;
+                            parts.1 += shares[row as usize] * (value * value);
+                        }
+                        (sum, square) = (sum + parts.0, square + parts.1);
                     }
                     coordinate.mean = if centred { sum } else { Singles::ZERO };
                     // Rounding must not make it too small, or steps would overshoot.
