@@ -1,7 +1,9 @@
-"""How far a path is from what the machine can do, and how time and memory grow. Memory is read on Linux only."""
+"""How far a path is from what the machine can do, and how time and memory grow. Memory is read on Linux with glibc only."""
 
+import ctypes
 import multiprocessing
 import re
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,8 @@ import riata
 GROWTH = {
     "dense": dense(20_000, 100, 0.5, 20),
     "dense, 10x the rows": dense(200_000, 100, 0.5, 20),
+    "binomial": dense(20_000, 100, 0.5, 20, "binomial"),
+    "binomial, 10x the rows": dense(200_000, 100, 0.5, 20, "binomial"),
     "wide": dense(400, 5_000, 0.2, 20),
     "wide, 10x the columns": dense(400, 50_000, 0.2, 20),
     "sparse": documents(5_000, 10_000, 60, 300),
@@ -26,16 +30,17 @@ def megabytes(field: str) -> float:
     return int(re.findall(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
 
 
-def grow(name: str) -> str:
+def grow(name: str, job: str) -> tuple[str, str]:
+    """The data's shape and size, and the job's time and memory. Each needs a fresh process, with a fresh allocator."""
     X, y = GROWTH[name]()
     size = (X.data.nbytes + X.indices.nbytes if sp.issparse(X) else X.nbytes) / 2**20
-    cells = []
-    for job in (riata.path, riata.cv):
-        Path("/proc/self/clear_refs").write_text("5")  # Forgets the peak so far.
-        before = megabytes("VmRSS")
-        time = seconds(lambda job=job: job(X, y, min_ratio=0.03))
-        cells.append(f"{1e3 * time:,.0f} ms, {megabytes('VmHWM') - before:.0f} MB")
-    return f"| {name} | {X.shape[0]:,} x {X.shape[1]:,} | {size:.0f} MB | {' | '.join(cells)} |"
+    call = partial(getattr(riata, job), X, y, family="binomial" if "binomial" in name else "gaussian", min_ratio=0.03)
+    ctypes.CDLL(None).malloc_trim(0)  # What making the data has freed would hide as much of the job's memory.
+    Path("/proc/self/clear_refs").write_text("5")  # Forgets the peak so far.
+    before = megabytes("VmRSS")
+    call()
+    memory = megabytes("VmHWM") - before
+    return f"{X.shape[0]:,} x {X.shape[1]:,} | {size:.0f} MB", f"{1e3 * seconds(call):,.0f} ms, {memory:.0f} MB"
 
 
 def main() -> None:
@@ -47,8 +52,9 @@ def main() -> None:
     print(f"wide: a path takes {time:.3f} s, or {time / limit:.1f} passes over X at {limit:.4f} s")
     print("| data | shape | X | path | cross-validation |\n|---|---|--:|--:|--:|")
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        for row in pool.imap(grow, GROWTH):
-            print(row, flush=True)
+        for name in GROWTH:
+            (data, path), (_, cv) = (pool.apply(grow, (name, job)) for job in ("path", "cv"))
+            print(f"| {name} | {data} | {path} | {cv} |", flush=True)
 
 
 if __name__ == "__main__":

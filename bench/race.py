@@ -6,6 +6,8 @@ import os
 import signal
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -140,24 +142,38 @@ def calibrate(job: Job, folder: Path) -> dict:
     return field
 
 
-def race(name: str, workload: Workload) -> float:
+@contextmanager
+def on_one_core() -> Iterator[None]:
+    """Solvers inherit this, and size their thread pools by it."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def race(name: str, workload: Workload, one_core: bool) -> float:
     """Prints one row and returns the speed-up: 0 where riata failed or was inaccurate."""
     folder = HOME / "jobs" / name
     if not (folder / "field.json").exists():
         build(workload).save(folder)
         (folder / "field.json").write_text(json.dumps(calibrate(Job.load(folder), folder)))
     job, field = Job.load(folder), json.loads((folder / "field.json").read_text())
-    close = [entry for entry in field["peers"][:3] if entry["seconds"] <= 1.5 * field["peers"][0]["seconds"] + 0.01]
+    # The peers were ranked with every core, so on one a more distant peer may win.
+    peers = [entry for entry in field["peers"] if entry["threads"] == 1 or not one_core]
+    close = [entry for entry in peers[:3] if entry["seconds"] <= (2.5 if one_core else 1.5) * peers[0]["seconds"] + 0.01]
     repeats = 3 if close[0]["seconds"] < 3 else 1
-    seconds, winner = min(
-        (
-            run(Peer(entry["name"], entry["tol"], entry["threads"]), job, folder, repeats).seconds,
-            f"{entry['name']} {entry['tol']:.0e}",
+    with on_one_core() if one_core else nullcontext():
+        seconds, winner = min(
+            (
+                run(Peer(entry["name"], entry["tol"], entry["threads"]), job, folder, repeats).seconds,
+                f"{entry['name']} {entry['tol']:.0e}",
+            )
+            for entry in close
         )
-        for entry in close
-    )
+        ours = run(Peer("riata", 0), job, folder, 3)
     row = f"| {name} | {job.X.shape[0]:,} x {job.X.shape[1]:,} | {winner} | {1e3 * seconds:,.1f} |"
-    ours = run(Peer("riata", 0), job, folder, 3)
     if ours is None or not shortfall(ours, job, field) <= 1:
         print(row, "failed | |" if ours is None else "not accurate enough | |", flush=True)
         return 0.0
@@ -169,16 +185,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="WORKLOAD", help=" ".join(WORKLOADS))
     parser.add_argument("--chart", type=Path, help="draw the speed-ups in this SVG file")
+    parser.add_argument("--one-core", action="store_true", help="keep every solver to one core (Linux only)")
     args = parser.parse_args()
     if unknown := set(args.names) - set(WORKLOADS):
         parser.error(f"no such workload: {', '.join(sorted(unknown))}")
     print("| workload | shape | fastest peer | its ms | riata's ms | speed-up |\n|---|---|---|--:|--:|--:|")
-    ratios = {name: race(name, WORKLOADS[name]) for name in args.names or WORKLOADS}
+    ratios = {name: race(name, WORKLOADS[name], args.one_core) for name in args.names or WORKLOADS}
     worst, mean = min(ratios.values()), float(np.prod(list(ratios.values())) ** (1 / len(ratios)))
-    print(f"worst {worst:.1f}x (goal 2x), geometric mean {mean:.1f}x (goal 5x)")
+    worst_goal, mean_goal = (1, 1) if args.one_core else (2, 5)
+    print(f"worst {worst:.1f}x (goal {worst_goal}x), geometric mean {mean:.1f}x (goal {mean_goal}x)")
     if args.chart:
         draw(ratios, args.chart)
-    sys.exit(worst < 2 or mean < 5)
+    sys.exit(worst < worst_goal or mean < mean_goal)
 
 
 if __name__ == "__main__":

@@ -77,6 +77,24 @@ def documents(n, p, words, support, family="gaussian", seed=0) -> Callable[[], D
     return load
 
 
+def standardised(load: Callable[[], Data]) -> Callable[[], Data]:
+    """The columns as the default options see them. In text that favours rare words, so far more terms enter."""
+
+    def rescaled() -> Data:
+        X, y = load()
+        return scaled(X), y
+
+    return rescaled
+
+
+def scattered(n, p, density, support) -> Callable[[], Data]:
+    def load() -> Data:
+        X = sp.random(n, p, density, format="csc", random_state=0)
+        return X, respond(X, "gaussian", support, np.random.default_rng(0))
+
+    return load
+
+
 def tfidf(counts) -> sp.csc_matrix:
     from sklearn.feature_extraction.text import TfidfTransformer
 
@@ -171,4 +189,16 @@ WORKLOADS = {
     "logit-rare": Workload(dense(20_000, 60, 0.3, 10, "rare"), "binomial"),
     "poisson-wide": Workload(dense(300, 5_000, 0.2, 15, "poisson"), "poisson"),
     "cv-texts": Workload(SHORT_TEXTS, min_ratio=0.05, folds=5),
+    "texts-scaled": Workload(standardised(SHORT_TEXTS)),
+    "rare-words": Workload(standardised(documents(5_000, 100_000, 60, 300))),
+    "logit-texts": Workload(standardised(documents(5_000, 20_000, 100, 500, "binomial")), "binomial"),
+    "texts-ridge": Workload(SHORT_TEXTS, l1_ratio=0),
+    "scattered": Workload(scattered(5_000, 5_000, 0.005, 100)),
+    "logit-enet": Workload(dense(200, 5_000, 0.3, 20, "binomial"), "binomial", l1_ratio=0.05),
+    "logit-ridge": Workload(dense(100, 5_000, 0.3, 20, "binomial"), "binomial", l1_ratio=0),
+    "cv-logit-long": Workload(dense(100_000, 20, 0.3, 10, "binomial"), "binomial", min_ratio=1e-3, folds=10),
+    "independent": Workload(dense(2_000, 1_000, 0, 100), min_ratio=1e-3),
+    "many-terms": Workload(dense(2_000, 4_000, 0.2, 100)),
+    "tiny": Workload(dense(100, 10, 0.2, 5), min_ratio=1e-3),
+    "logit-tiny": Workload(dense(200, 15, 0.2, 5, "binomial"), "binomial", min_ratio=1e-3),
 }

@@ -32,9 +32,7 @@ impl Source<'_> {
             Self::Moments(moments) => moments.solve(options, start, ask),
             Self::Table(table) if table.get().analysis.is_streamed() => {
                 let Encoded { analysis, stop } = table.get();
-                // The stream's run cannot borrow the start, which would change only the time and not the answer.
-                let watched = stop.clone();
-                let ask = |run: Run| ask(run.on_progress(move |_| watched.poll()));
+                let ask = |run: Run| ask(run.start_from(start).on_progress(|_| stop.poll()));
                 stop.supervise(table.py(), || analysis.run(options, ask).map_err(analysis_error))
             }
             _ => self.with_rows(|data, poll| ask(Run::new(data, options).start_from(start).on_progress(|_| poll()))),

@@ -219,6 +219,9 @@ impl<'a> Outcome<'a> {
 
     /// Takes the linear predictors of these rows, without the offset, through the loss.
     pub fn apply<P: Pack>(&self, output: Output, rows: Range<usize>, weights: &[f64], linear: &mut [P]) -> Totals<P> {
+        if linear.is_empty() {
+            return Totals::ZERO;
+        }
         let zeros = [0.0; BATCH];
         let mut batch = Batch {
             len: 0,

@@ -36,9 +36,7 @@ pub struct Model {
 impl Model {
     /// A coefficient for every column.
     pub fn coefficients(&self) -> Vec<f64> {
-        let mut coefficients = vec![0.0; self.columns];
-        self.terms.iter().for_each(|&(column, value)| coefficients[column] = value);
-        coefficients
+        densify(&self.terms, self.columns)
     }
 
     /// The predicted mean of each row: for the binomial family, the probability of the event.
@@ -112,4 +110,11 @@ impl Path {
         let distance = |model: &Model| (model.lambda - lambda).abs();
         self.models.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }
+}
+
+/// A coefficient for each of `width` columns, from those that are not zero.
+pub(crate) fn densify(terms: &[(usize, f64)], width: usize) -> Vec<f64> {
+    let mut coefficients = vec![0.0; width];
+    terms.iter().for_each(|&(column, value)| coefficients[column] = value);
+    coefficients
 }

@@ -96,12 +96,6 @@ impl Point {
         self.terms.binary_search_by_key(&column, |term| term.0).map_or(0.0, |at| self.terms[at].1)
     }
 
-    pub fn coefficients(&self, width: usize) -> Vec<f64> {
-        let mut beta = vec![0.0; width];
-        self.terms.iter().for_each(|&(column, value)| beta[column] = value);
-        beta
-    }
-
     pub fn columns(&self) -> impl Iterator<Item = usize> {
         self.terms.iter().map(|term| term.0)
     }

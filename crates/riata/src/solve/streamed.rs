@@ -9,6 +9,7 @@ use super::hessian::Hessian;
 use super::lane::Lane;
 use crate::error::{Error, Result};
 use crate::loss::Totals;
+use crate::model::densify;
 use crate::numeric::buffer::Grid;
 use crate::numeric::simd::{Octet, Pack};
 use crate::options::{Family, Metric};
@@ -93,7 +94,7 @@ pub fn find_nulls(problems: &mut [Problem]) -> Result<()> {
 /// The loss of each problem's points on the fold that it leaves out, summed with the rows' weights.
 pub fn held_out_sums(fits: &[Streamed], points: &[Vec<&Point>], metric: Metric) -> Result<Vec<Vec<f64>>> {
     let questions = fits.iter().zip(points).flat_map(|(fit, points)| {
-        let spread = |point: &&Point| Iterate::at(point.coefficients(fit.problem.terms.len()), point.level);
+        let spread = |point: &&Point| Iterate::at(densify(&point.terms, fit.problem.terms.len()), point.level);
         fit.questions(Topic::Score(metric), &points.iter().map(spread).collect::<Vec<_>>())
     });
     let mut answers = fits[0].ask(questions.collect())?;

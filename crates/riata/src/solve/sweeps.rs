@@ -54,7 +54,8 @@ fn run<P: Pack, const L: usize, const C: usize>(
         let (taken, left) = model.minimise(|first| larger(enough, trust * first), is_spent);
         let (spent, (beta, level)) = (is_spent(taken), frame.reached(&front, &model));
         sweeps += taken;
-        let shortened = front.advance(P::splat(1.0), P::splat(verdict.slack), |from, length| from.toward(&beta, level, length));
+        let shortened =
+            front.advance(P::splat(1.0), P::splat(verdict.slack), |from, length| from.toward(&beta, level, length));
         if left <= enough || spent || shortened {
             let solved = front.judge_all(lambdas.len());
             let error = solved.iter().map(|solved| solved.verdict.error).fold(0.0, f64::max);
