@@ -56,6 +56,8 @@ pub(crate) struct Problem<'a> {
     pub terms: Vec<Term>,
     pub l1_ratio: f64,
     pub null: Null,
+    /// Whether no other problem is solved beside it.
+    pub alone: bool,
 }
 
 /// The model with no terms.
@@ -100,7 +102,8 @@ impl<'a> Problem<'a> {
 
     fn new(source: Source<'a>, profile: Profile, null: Null, options: &'a Options, watch: &'a Watch) -> Self {
         let scales = profile.variance.iter().map(|variance| variance.sqrt()).collect();
-        let mut problem = Self { options, watch, source, profile, scales, terms: Vec::new(), l1_ratio: f64::NAN, null };
+        let mut problem =
+            Self { options, watch, source, profile, scales, terms: Vec::new(), l1_ratio: f64::NAN, null, alone: false };
         problem.set_l1_ratio(options.l1_ratio);
         problem
     }

@@ -250,7 +250,7 @@ impl<'a> Run<'a> {
                 Input::Data(data) => Study::of_data(data, options, plan, watch)?,
                 Input::Summary(summary) => Study::of_summary(summary, passes, options, plan, watch)?,
             };
-            let mut whole = study.whole()?;
+            let mut whole = Problem { alone: plan.fits == 1, ..study.whole()? };
             find_nulls(std::slice::from_mut(&mut whole))?;
             work(&study, &mut whole)
         })

@@ -34,14 +34,21 @@ impl Task<'_> {
     pub fn conjugate(&self) -> Estimate {
         let step = 1.1 * self.working.panel.round_trip_cycles(self.lambdas.len()) + 30.0 * self.slots();
         let problem = self.working.problem;
-        let steps = match (self.working.rows.design.matrix.is_sparse(), problem.l1_ratio == 0.0) {
-            (true, true) => 5,
+        let steps = match (self.working.rows.design.matrix.is_sparse(), problem.is_quadratic()) {
+            // Dense columns tend to be correlated. This is a bet that they are not, where Newton's method would have
+            // to renew a large Hessian again and again.
+            (false, false) => 80,
+            // Ridge has no zeros to stop at, and a few large eigenvalues cost only a step each. So the steps go with
+            // the root of the condition number that unrelated columns would have.
+            _ if problem.l1_ratio == 0.0 => {
+                let (free, stiffness) = self.ridge_terms();
+                let largest = stiffness * (1.0 + (free / self.rows()).sqrt()).powi(2);
+                (5.0 * (1.0 + largest).sqrt()).min(1000.0) as usize
+            }
+            // Among correlated columns, each stop at a zero undoes much of a step.
+            (false, true) => 300,
             // What is left for it here has defeated the sweeps.
-            (true, false) => 1000,
-            // Dense columns tend to be correlated, and then each stop at a zero undoes much of a step. The bet is
-            // only worth making where Newton's method would have to renew its Hessian or its factor.
-            (false, false) if problem.is_quadratic() => 300,
-            (false, _) => 80,
+            (true, _) => 1000,
         };
         Estimate { setup: 0.0, step, steps }
     }
@@ -56,30 +63,35 @@ impl Task<'_> {
         working.rows.design.matrix.is_sparse().then_some(Estimate { setup, step, steps: 10 })
     }
 
-    /// A step is like the primal's, with a solve in place of the projections. Before the first come a factor and the
-    /// products of the terms beyond the `held` ones, which count half as they will serve again.
+    /// A step is like the primal's, with a solve in place of the projections; plain ridge needs the columns only at
+    /// the start and the end. Before that come a factor and the products of the terms beyond the `held` ones, which
+    /// count half as they will serve again.
     pub fn dual(&self, held: usize) -> Option<Estimate> {
-        let (working, lambda) = (self.working, self.lambdas[self.lambdas.len() - 1]);
-        let rows = working.rows.weights.len();
-        if rows > LARGEST_HESSIAN || !dual::applies(working, lambda) {
+        let rows = self.working.rows.weights.len();
+        if rows > LARGEST_HESSIAN || !dual::applies(self.working, self.lambdas) {
             return None;
-        }
-        let (mut free, mut stiffness) = (0.0, 0.0);
-        for ((term, &beta), scale) in working.terms.iter().zip(&self.start.beta).zip(&working.scales) {
-            if term.l2 > 0.0 && term.is_smooth_at(beta) {
-                free += 1.0;
-                stiffness += working.problem.null.curvature * scale * scale / (lambda * term.l2);
-            }
         }
         // The more ridge there is, and the further the terms outnumber the rows, the less one that comes or goes
         // changes the Hessian.
-        let sway = ((free / stiffness).sqrt() + (free / rows as f64 - 1.0).max(0.0)).recip();
-        let square = (rows * rows) as f64;
-        Some(Estimate {
-            setup: factor_cycles(rows) + 0.05 * square * (free - held as f64).max(0.0),
-            step: 0.7 * self.conjugate().step + square + 40.0 * self.slots(),
-            steps: 6 + (3.0 * sway).min(60.0) as usize,
-        })
+        let ((free, stiffness), square) = (self.ridge_terms(), self.rows().powi(2));
+        let sway = (stiffness.recip().sqrt() + (free / self.rows() - 1.0).max(0.0)).recip();
+        let pass = 0.7 * self.conjugate().step + 40.0 * self.slots();
+        let (ends, step) = if dual::is_plain(self.working) { (2.0 * pass, 2.0 * square) } else { (0.0, pass + square) };
+        let setup = ends + factor_cycles(rows) + 0.05 * square * (free - held as f64).max(0.0);
+        Some(Estimate { setup, step, steps: 6 + (3.0 * sway).min(60.0) as usize })
+    }
+
+    /// How many terms with ridge are free to move, and the mean of their curvature in the loss over that in the
+    /// penalty, at the last lambda.
+    fn ridge_terms(&self) -> (f64, f64) {
+        let (working, lambda) = (self.working, self.lambdas[self.lambdas.len() - 1]);
+        let (mut free, mut sum) = (0.0, 0.0);
+        for ((term, &beta), scale) in working.terms.iter().zip(&self.start.beta).zip(&working.scales) {
+            if term.l2 > 0.0 && term.is_smooth_at(beta) {
+                (free, sum) = (free + 1.0, sum + scale * scale / term.l2);
+            }
+        }
+        (free, working.problem.null.curvature * sum / (lambda * free))
     }
 
     /// The cycles of Newton's method with a Hessian of `held` slots: running, and building what it lacks.
@@ -106,6 +118,10 @@ impl Task<'_> {
             }
         };
         (upkeep, build(missing))
+    }
+
+    fn rows(&self) -> f64 {
+        self.working.rows.weights.len() as f64
     }
 
     fn slots(&self) -> f64 {

@@ -21,10 +21,19 @@ const FACTOR_STEPS: usize = 12;
 /// Where the dual suits it takes about ten steps, so after this many another method has its turn.
 const MAX_STEPS: usize = 60;
 
-/// Whether every coefficient that can move has a ridge term, or else neither penalty nor bounds.
-pub fn applies(working: &Working, lambda: f64) -> bool {
+/// Whether the lambdas fit the lanes, and every coefficient that can move has a ridge term or is free.
+pub fn applies(working: &Working, lambdas: &[f64]) -> bool {
     let suits = |term: &Term| term.l2 > 0.0 || !term.can_move() || term.is_free();
-    working.problem.l1_ratio < 1.0 && lambda > 0.0 && working.terms.iter().all(suits)
+    let fit = lambdas.len() <= Octet::LANES && !lambdas.contains(&0.0);
+    fit && working.problem.l1_ratio < 1.0 && working.terms.iter().all(suits)
+}
+
+/// Whether the coefficients are linear in the residuals, as they are for ridge without bounds.
+pub fn is_plain(working: &Working) -> bool {
+    working
+        .terms
+        .iter()
+        .all(|term| if term.can_move() { term.l1 == 0.0 && term.is_unbounded() } else { term.rest() == 0.0 })
 }
 
 /// Solves up to eight lambdas from their own starts, or none if `budget` steps are too few. Also gives the steps taken.
@@ -38,11 +47,7 @@ pub fn solve(
 ) -> (Vec<Solved>, usize) {
     let middle = lambdas.len() / 2;
     products.follow(working, &starts[middle].beta);
-    let is_plain = working
-        .terms
-        .iter()
-        .all(|term| !term.can_move() && term.rest() == 0.0 || term.l1 == 0.0 && term.is_unbounded());
-    let mut ascent = Ascent { working, lambdas, products, is_plain };
+    let mut ascent = Ascent { working, lambdas, products, is_plain: is_plain(working) };
     if lambdas.len() == 1 { ascent.run::<f64>(starts, tol, budget) } else { ascent.run::<Octet>(starts, tol, budget) }
 }
 
@@ -50,8 +55,8 @@ struct Ascent<'a> {
     working: &'a Working<'a>,
     lambdas: &'a [f64],
     products: &'a mut RowProducts,
-    /// Plain ridge is linear in the residuals, so the products of the rows stand in for the columns. Then a
-    /// [`Place`] has a coefficient for each row, its residual over lambda.
+    /// If so, the products of the rows stand in for the columns, and a [`Place`] has a coefficient for each row: its
+    /// residual over lambda.
     is_plain: bool,
 }
 

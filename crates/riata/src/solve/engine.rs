@@ -6,13 +6,14 @@ use super::newton::Newton;
 use super::row_factor::RowProducts;
 use super::working::Working;
 use super::{Point, Solved, conjugate, dual, sweeps};
+use crate::numeric::parallel;
 use crate::numeric::simd::{Octet, Pack};
 
 /// Steps of one method after which a fit is reported as not converged.
 const MAX_STEPS: usize = 50_000;
 
 /// The methods that do without the Hessian of the slots, and take as many steps as the problem is hard.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Method {
     Conjugate,
     Sweeps,
@@ -27,8 +28,8 @@ pub struct Engine {
     steps: [Option<usize>; 3],
     /// An estimate of the cycles that the last call took.
     pub spent: f64,
-    /// Whether it did without Newton's method.
-    pub iterated: bool,
+    /// What solved the last lambdas; `None` for Newton's method.
+    last: Option<Method>,
     /// Solutions on an earlier working set, which an iteration starts from if their lambdas come again.
     pub attempts: Vec<Point>,
 }
@@ -44,10 +45,22 @@ impl Engine {
     pub fn price(&self, working: &Working) -> impl Fn(usize, usize) -> f64 {
         let (design, spent) = (working.rows.design, self.spent);
         let size = |columns: usize, entries: usize| (entries + 10 * columns) as f64;
-        let rate = self.iterated.then(|| 0.5 * spent / size(working.columns.len().max(1), working.panel.entries()));
+        let rate = self.last.map(|_| 0.5 * spent / size(working.columns.len().max(1), working.panel.entries()));
         move |columns, entries| {
             rate.map_or_else(|| design.working_cycles(columns, entries), |rate| rate * size(columns, entries))
         }
+    }
+
+    /// The cycles of the last call that would have been lost had its working set been too small. Newton's method
+    /// loses little, as its Hessian and its factor serve again.
+    pub fn at_risk(&self) -> f64 {
+        self.spent * if self.last.is_some() { 1.0 } else { 0.25 }
+    }
+
+    /// How many lambdas are best solved together. Sweeps keep to one thread, so a path that has the machine to
+    /// itself runs two packs of them at once, although the second starts further from its solutions.
+    pub fn width(&self, working: &Working) -> usize {
+        Octet::LANES * if self.last == Some(Method::Sweeps) && working.problem.alone { 2 } else { 1 }
     }
 
     /// `known` ends with the solutions to go on from.
@@ -59,7 +72,7 @@ impl Engine {
         let settled = still_empty(working, lambdas, &mut trail, tol);
         let lambdas = &lambdas[settled.len()..];
         solved.extend(settled);
-        for group in lambdas.chunks(Octet::LANES) {
+        for group in lambdas.chunks(self.width(working)) {
             let results = self.solve_group(working, group, &mut trail, tol);
             let reached = group.iter().zip(&results).map(|(&lambda, solved)| (lambda, solved.iterate.clone()));
             trail.extend(reached.skip(group.len().saturating_sub(2)));
@@ -93,7 +106,7 @@ impl Engine {
             self.spent += Estimate { steps, ..estimate }.cycles();
             if !reached.is_empty() && reached.iter().all(|solved| solved.verdict.error <= tol) {
                 (self.steps[method as usize], self.newton) = (Some(steps.max(4)), Newton::default());
-                self.iterated = true;
+                self.last = Some(method);
                 return reached;
             }
             self.steps[method as usize] = Some(2 * steps.max(estimate.steps));
@@ -102,7 +115,7 @@ impl Engine {
         if outlay.is_infinite() {
             return solved;
         }
-        (self.spent, self.iterated) = (self.spent + upkeep, false);
+        (self.spent, self.last) = (self.spent + upkeep, None);
         let first = solved.iter().take_while(|solved| solved.verdict.error <= tol).count();
         let start = solved.get_mut(first).map_or(&mut trail[last].1, |solved| &mut solved.iterate);
         if start.gradient.len() != start.beta.len() || start.totals.curvature == 0.0 {
@@ -123,11 +136,15 @@ impl Engine {
         tol: f64,
         budget: usize,
     ) -> (Vec<Solved>, usize) {
-        match method {
-            Method::Conjugate => conjugate::solve(working, lambdas, starts, tol, budget),
-            Method::Sweeps => sweeps::solve(working, lambdas, starts, tol, budget),
-            Method::Dual => dual::solve(working, &mut self.products, lambdas, starts, tol, budget),
-        }
+        let solve = match method {
+            Method::Conjugate => conjugate::solve,
+            Method::Sweeps => sweeps::solve,
+            Method::Dual => return dual::solve(working, &mut self.products, lambdas, starts, tol, budget),
+        };
+        let packs = lambdas.chunks(Octet::LANES).zip(starts.chunks(Octet::LANES)).collect();
+        let results = parallel::map(packs, |(lambdas, starts)| solve(working, lambdas, starts, tol, budget));
+        let steps = results.iter().map(|result| result.1).max().unwrap_or(0);
+        (results.into_iter().flat_map(|result| result.0).collect(), steps)
     }
 
     /// The methods that are expected to take fewer cycles than `limit`, cheapest first.

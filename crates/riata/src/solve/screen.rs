@@ -51,14 +51,11 @@ impl<'a> Screen<'a> {
 
     /// Solves the first few of `lambdas`, or none if the working set has to grow first.
     pub fn advance(&mut self, lambdas: &[f64]) -> Result<Vec<Point>> {
-        // Where solving costs more than scanning, looking less far ahead wastes less. Newton's method wastes little,
-        // as its Hessian and factor will serve again.
-        let at_risk = self.engine.spent * if self.engine.iterated { 1.0 } else { 0.25 };
-        let most = if at_risk > self.rows.design.scan_cycles(BATCH) { BATCH / 2 } else { BATCH };
+        // Where solving costs more than scanning, looking less far ahead wastes less.
+        let most = if self.engine.at_risk() > self.rows.design.scan_cycles(BATCH) { BATCH / 2 } else { BATCH };
+        // With no scan to share, a few lambdas beyond the engine's width are better left to the next batch.
+        let most = if self.forecast.is_none() { self.engine.width(&self.working) } else { most };
         let count = lambdas.iter().take(most).take_while(|&&lambda| lambda >= BATCH_RATIO * lambdas[0]).count();
-        // With no scan to share, a few lambdas beyond the vector lanes are better left to the next batch.
-        let spills = self.forecast.is_none() && count < lambdas.len();
-        let count = if spills { count.min(Octet::LANES) } else { count };
         let lambdas = &lambdas[..count];
         let complete = self.choose(lambdas);
         let mut solved = self.engine.solve(&self.working, lambdas, &self.trail, self.problem.options.tol);
