@@ -119,6 +119,18 @@ fn large_sparse_problems() {
 }
 
 #[test]
+fn a_long_sparse_path_starts_empty_and_is_the_same_on_any_threads() {
+    for (seed, family) in (0..).zip(FAMILIES) {
+        let case = Case::random(&mut Rng::with_seed(seed), (1500, 1000), family, 0.0, 0.01);
+        let options = |threads| Options { family, threads: Some(threads), min_ratio: Some(0.02), ..Default::default() };
+        let [one, three] =
+            [1, 3].map(|threads| case.with(Storage::Csc, |data| riata::path(data, &options(threads)).unwrap()));
+        assert!(one.converged() && one.models[0].terms.is_empty() && one == three, "{family}");
+        assert!(one.models.iter().step_by(9).all(|model| case.breach(&options(1), model) < 1e-3), "{family}");
+    }
+}
+
+#[test]
 fn the_automatic_grid_starts_at_the_last_empty_model() {
     for seed in 0..90 {
         let random = &mut Rng::with_seed(seed);

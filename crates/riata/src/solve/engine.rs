@@ -68,11 +68,8 @@ impl Engine {
         let mut trail: Vec<(f64, Iterate)> =
             known[known.len().saturating_sub(2)..].iter().map(|point| (point.lambda, working.place(point))).collect();
         self.spent = 0.0;
-        let mut solved = Vec::with_capacity(lambdas.len());
-        let settled = still_empty(working, lambdas, &mut trail, tol);
-        let lambdas = &lambdas[settled.len()..];
-        solved.extend(settled);
-        for group in lambdas.chunks(self.width(working)) {
+        let mut solved = still_empty(working, lambdas, &mut trail, tol);
+        for group in lambdas[solved.len()..].chunks(self.width(working)) {
             let results = self.solve_group(working, group, &mut trail, tol);
             let reached = group.iter().zip(&results).map(|(&lambda, solved)| (lambda, solved.iterate.clone()));
             trail.extend(reached.skip(group.len().saturating_sub(2)));
@@ -109,7 +106,7 @@ impl Engine {
                 self.last = Some(method);
                 return reached;
             }
-            self.steps[method as usize] = Some(2 * steps.max(estimate.steps));
+            self.steps[method as usize] = Some((2 * steps.max(estimate.steps)).min(MAX_STEPS));
             solved = if reached.is_empty() { solved } else { reached };
         }
         if outlay.is_infinite() {
