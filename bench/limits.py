@@ -1,4 +1,4 @@
-"""How far a path is from what the machine can do, and how time and memory grow. Memory is read on Linux with glibc only."""
+"""How far a path is from what the machine can do, and how time and memory grow. It needs Linux with glibc."""
 
 import ctypes
 import multiprocessing

@@ -162,7 +162,9 @@ def race(name: str, workload: Workload, one_core: bool) -> float:
     job, field = Job.load(folder), json.loads((folder / "field.json").read_text())
     # The peers were ranked with every core, so on one a more distant peer may win.
     peers = [entry for entry in field["peers"] if entry["threads"] == 1 or not one_core]
-    close = [entry for entry in peers[:3] if entry["seconds"] <= (2.5 if one_core else 1.5) * peers[0]["seconds"] + 0.01]
+    close = [
+        entry for entry in peers[:3] if entry["seconds"] <= (2.5 if one_core else 1.5) * peers[0]["seconds"] + 0.01
+    ]
     repeats = 3 if close[0]["seconds"] < 3 else 1
     with on_one_core() if one_core else nullcontext():
         seconds, winner = min(
