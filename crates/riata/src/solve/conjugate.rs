@@ -24,7 +24,7 @@ fn run<P: Pack>(
     tol: f64,
     budget: usize,
 ) -> (Vec<Solved>, usize) {
-    let mut front = Front::<P>::start(working, lambdas, starts);
+    let mut front = Front::<P>::start(working, lambdas, starts, true);
     let mut heading = Heading::new(&front);
     let mut solved = front.judge_all(lambdas.len());
     let slack = P::gather(&solved, |solved| solved.verdict.slack);

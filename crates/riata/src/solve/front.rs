@@ -12,7 +12,7 @@ pub struct Front<'a, P> {
     pub lambda: P,
     pub beta: Vec<P>,
     pub level: P,
-    /// Each row's linear predictor.
+    /// Each row's linear predictor, unless the method does without: then no vector as long as the rows is kept.
     pub linear: Vec<P>,
     pub evaluation: Evaluation<P>,
     objective: P,
@@ -20,7 +20,8 @@ pub struct Front<'a, P> {
 
 impl<'a, P: Pack> Front<'a, P> {
     pub fn new(working: &'a Working<'a>, lambda: P, beta: Vec<P>, level: P, linear: Vec<P>) -> Self {
-        let evaluation = working.evaluate_linear(&linear);
+        let evaluation =
+            if linear.is_empty() { working.evaluate_lanes(&beta, level) } else { working.evaluate_linear(&linear) };
         let penalty = vectorized!(|_| {
             let terms = beta.iter().zip(&working.terms);
             terms.fold(P::ZERO, |sum, (beta, term)| sum + P::from_fn(|lane| term.value(beta.lane(lane))))
@@ -29,9 +30,9 @@ impl<'a, P: Pack> Front<'a, P> {
         Self { working, lambda, beta, level, linear, evaluation, objective }
     }
 
-    pub fn start(working: &'a Working<'a>, lambdas: &[f64], starts: &[Iterate]) -> Self {
+    pub fn start(working: &'a Working<'a>, lambdas: &[f64], starts: &[Iterate], keep_linear: bool) -> Self {
         let (beta, level) = lanes::pack::<P>(starts);
-        let linear = working.panel.predict(0..working.rows.weights.len(), &beta, level);
+        let linear = working.panel.predict(0..if keep_linear { working.rows.weights.len() } else { 0 }, &beta, level);
         Self::new(working, P::gather(lambdas, |&lambda| lambda), beta, level, linear)
     }
 

@@ -15,7 +15,7 @@ use crate::numeric::singles::Singles;
 /// Every row keeps this share of the mean curvature, which bounds the step of a column whose rows have none.
 const LEAST_CURVATURE: f64 = 1e-6;
 /// A sweep meets each imbalance before it is mended, so one that finds this many allowances leaves few enough.
-const ENOUGH: f64 = 10.0;
+const ENOUGH: f64 = 7.0;
 /// Verdicts in a row without progress after which the lambdas are given up.
 const PATIENCE: usize = 4;
 
@@ -38,14 +38,16 @@ fn run<P: Pack, const L: usize, const C: usize>(
 ) -> (Vec<Solved>, usize) {
     let problem = working.problem;
     let ((slots, compact), mut front) =
-        parallel::join(|| working.compact(), || Front::<P>::start(working, lambdas, starts));
+        parallel::join(|| working.compact(), || Front::<P>::start(working, lambdas, starts, !problem.is_quadratic()));
     let (lambda, Solved { iterate, verdict }) = (lambdas[lambdas.len() - 1], front.judge(lambdas.len() - 1));
     let allowance = |&slot: &usize| {
         verdict.allowance(working.terms[slot].at(lambda), iterate.beta[slot], working.scales[slot], tol)
     };
     let frame = Frame { working, allowances: slots.iter().map(allowance).collect(), slots, compact };
     let mut model = frame.model::<P, L, C>(&front);
-    let (mut sweeps, mut enough, mut least_error, mut stalls) = (0, ENOUGH, f64::INFINITY, 0);
+    // An imbalance adds to the gap in proportion to the penalty's part in the objective.
+    let mut enough = ENOUGH / larger(1.0 - iterate.totals.loss / verdict.objective, 0.03);
+    let (mut sweeps, mut least_error, mut stalls) = (0, f64::INFINITY, 0);
     // How far a model is worth solving: a likelihood's at first hardly holds, and single precision has its limits.
     let mut trust = if problem.is_quadratic() { 1e-3 } else { 0.05 };
     loop {

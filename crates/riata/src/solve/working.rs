@@ -110,7 +110,7 @@ impl<'a> Working<'a> {
         iterates.iter_mut().enumerate().for_each(|(lane, iterate)| evaluation.store(lane, iterate));
     }
 
-    fn evaluate_lanes<P: Pack>(&self, beta: &[P], level: P) -> Evaluation<P> {
+    pub fn evaluate_lanes<P: Pack>(&self, beta: &[P], level: P) -> Evaluation<P> {
         let Rows { outcome, weights, .. } = self.rows;
         let link = |rows, linear: &mut [P]| outcome.apply(Output::Residual, rows, weights, linear);
         let (gradient, sum, totals) = self.panel.round_trip(beta, level, &link, &Totals::add);
